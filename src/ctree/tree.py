@@ -87,7 +87,7 @@ class Tree:
 
     def __post_init__(self) -> None:
         for name in ARRAY_NAMES:
-            getattr(self, name).setflags(write=False)
+            getattr(self, name).setflags(False)  # naming `write` would triple the time
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Arrays sent outside the pickle, as Dask sends them, may arrive unaligned.

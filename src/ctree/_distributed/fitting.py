@@ -14,6 +14,7 @@ from ctree._distributed.gathering import (
     affordable_rows,
     chosen_gather_rows,
     gather,
+    leaf_errors,
 )
 from ctree._distributed.levels import Grower
 from ctree._distributed.reading import load, survey
@@ -22,8 +23,8 @@ from ctree._engine.inputs import Training
 from ctree._estimator import TreeEstimator
 from ctree._job import Progress, progress_bar
 from ctree._pruning.cost_complexity import weakest_links
-from ctree._pruning.error_based import collapse, errors_of, values_below_thresholds
-from ctree._pruning.raising import prune_by_counts
+from ctree._pruning.error_based import values_below_thresholds
+from ctree._pruning.raising import simplify
 from ctree.c45 import C45Classifier
 from ctree.cart import _CART
 from ctree.tree import Floats, Tree
@@ -84,9 +85,10 @@ def _grow(
     tree, numbers = assemble(grower.root, grower.recipe.missing, grower.specimen.class_count, trees)
     if pruning is None:
         return tree
-    tree = collapse(tree, _grown_errors(tree, {numbers[bud]: subtrees[bud] for bud in subtrees}))
-    if pruning.confidence is not None:
-        tree = prune_by_counts(tree, grower.specimen, pruning.confidence)
+    errors = _grown_errors(tree, {numbers[bud]: subtrees[bud] for bud in subtrees})
+    tree = simplify(
+        tree, grower.specimen, pruning.confidence, subtree_raising=False, leaf_errors=errors
+    )
     (thresholds,) = results(reduce(highest, for_each(lower_thresholds, grower.blocks.parts, tree)))
     return replace(tree, test_threshold=thresholds.copy())  # it may have arrived unaligned
 
@@ -101,7 +103,7 @@ def _small_subtrees(root: Bud, gather_rows: int) -> list[Bud]:
 
 def _grown_errors(tree: Tree, subtrees: dict[int, Subtree]) -> Floats:
     """Return each leaf's errors, but for a pruned subtree those that it had, at its root."""
-    errors = errors_of(tree) * tree.is_leaf
+    errors = leaf_errors(tree)
     for node, subtree in subtrees.items():
         errors[node : tree.subtree_end[node]] = 0
         errors[node] = subtree.grown_errors

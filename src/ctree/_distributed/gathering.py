@@ -13,9 +13,8 @@ from ctree._distributed.levels import Grower
 from ctree._distributed.top import Bud, Placement, assemble, signposts
 from ctree._engine.growing import grow
 from ctree._engine.inputs import MAX_ROWS, EncodedTable, Part, Recipe, Training
-from ctree._pruning.error_based import collapse, errors_of
-from ctree._pruning.raising import prune
-from ctree.tree import Tree
+from ctree._pruning.raising import simplify
+from ctree.tree import Floats, Tree
 
 _SETTING = "ctree.gather-rows"
 _BYTES_PER_CELL = 20  # as it arrives, once joined, and in the engine's index
@@ -34,6 +33,11 @@ class Subtree(NamedTuple):
 
     tree: Tree
     grown_errors: float  # on its training rows before C4.5 pruned it
+
+
+def leaf_errors(tree: Tree) -> Floats:
+    """Return the training weight that each leaf gets wrong, and 0 for the other nodes."""
+    return np.asarray((tree.weight - tree.value.max(axis=1)) * tree.is_leaf)
 
 
 def chosen_gather_rows() -> int | None:
@@ -108,11 +112,7 @@ def _finish_node(
         tree = grow(rows, recipe._replace(max_depth=recipe.max_depth and recipe.max_depth - start))
     if pruning is None:
         return Subtree(tree, 0.0)
-    grown_errors = float(errors_of(tree)[tree.is_leaf].sum())
-    tree = collapse(tree)
-    if pruning.confidence is not None:
-        tree = prune(tree, rows, pruning.confidence, pruning.subtree_raising)
-    return Subtree(tree, grown_errors)
+    return Subtree(simplify(tree, rows, *pruning), float(leaf_errors(tree).sum()))
 
 
 def _joined(parts: list[Training]) -> Training:

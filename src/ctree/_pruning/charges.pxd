@@ -2,10 +2,30 @@
 
 from libc.math cimport pow, sqrt
 
+from ctree._engine.nodes cimport Node
+
 
 cdef struct Confidence:
     double level
     double deviate  # the normal quantile at 1 - level
+
+
+cdef struct Notes:
+    # What is known of a pruned subtree. The *complete* cases are those without gaps: no other case
+    # can change where they go or what they weigh.
+    double charge
+    double complete_charge  # if it had no others
+    double complete_weight
+    double complete_class_weights  # the first of them
+
+
+cdef inline Py_ssize_t notes_width(Py_ssize_t class_count) noexcept nogil:
+    return sizeof(Notes) // sizeof(double) - 1 + class_count
+
+
+cdef inline Notes* notes_of(const Node* node, Py_ssize_t class_count) noexcept nogil:
+    """Return a subtree's notes, which are kept just after its root's class weights."""
+    return <Notes*>(node.value + class_count)
 
 
 cdef inline double added_errors(Confidence confidence, double weight, double errors) noexcept nogil:

@@ -1,5 +1,10 @@
 from ctree._engine.inputs import Training
-from ctree.tree import Tree
+from ctree.tree import Floats, Tree
 
-def prune(tree: Tree, training: Training, confidence: float, may_raise: bool) -> Tree: ...
-def prune_by_counts(tree: Tree, training: Training, confidence: float) -> Tree: ...
+def simplify(
+    tree: Tree,
+    training: Training,
+    confidence: float | None,
+    subtree_raising: bool,
+    leaf_errors: Floats | None = None,
+) -> Tree: ...

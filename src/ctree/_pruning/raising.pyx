@@ -1,9 +1,8 @@
 """C4.5's error-based pruning: from the leaves up, keep a node, cut it, or raise a child into it."""
 
 cimport cython
-from libc.math cimport INFINITY, isnan
+from libc.math cimport INFINITY, NAN, isnan
 
-from ctree._engine.columns cimport read_cell
 from ctree._engine.flattening cimport flatten
 from ctree._engine.impurity cimport (
     CLASSES, ENTROPY, ROWS, WEIGHT, Measure, add, clear, copy, cost_of, new_measure,
@@ -12,8 +11,11 @@ from ctree._engine.judging cimport EPSILON
 from ctree._engine.memory cimport Arena, Stack
 from ctree._engine.nodes cimport LinkedTree, Node, make_leaf
 from ctree._engine.watch cimport Watch
-from ctree._pruning.cases cimport SPARE_VALUES, Cases, Dealing, Span
-from ctree._pruning.charges cimport Confidence, leaf_charge
+from ctree._pruning.cases cimport (
+    Case, Cases, Dealing, Group, Span, end_dealing, groups_of, share_of, span_of,
+)
+from ctree._pruning.charges cimport Confidence, Notes, leaf_charge, notes_of, notes_width
+from ctree._pruning.collapsing cimport collapse
 
 from ctree._engine.team import Team
 
@@ -22,96 +24,133 @@ cdef double SLACK = 0.1  # the smaller tree wins unless it is charged more than 
 
 cdef struct Visit:
     Dealing dealing
-    bint is_stale  # the node's figures are those of other rows, as it has been raised
+    bint is_stale  # the figures of its split and children are those of other rows: it was raised
+
+
+def simplify(tree, training, confidence, bint subtree_raising, leaf_errors=None):
+    """Collapse a C4.5 tree, and prune it unless there is no confidence. Only raising reads rows.
+
+    If parts of the tree are pruned already, ``leaf_errors`` has their errors as grown, by node.
+    """
+    if tree.value.shape[1] != training.class_count:
+        raise ValueError("The tree was grown on other classes.")
+    cdef LinkedTree linked = LinkedTree(tree, notes_width(training.class_count))
+    collapse(linked, leaf_errors)
+    if confidence is not None:
+        Pruner(linked, confidence, subtree_raising).prune(training)
+    return flatten(linked.nodes, linked.value_width, linked.features, tree.missing)
 
 
 @cython.final
 cdef class Pruner:
-    cdef Cases cases
+    cdef LinkedTree linked
+    cdef Py_ssize_t class_count
     cdef Confidence confidence
     cdef bint may_raise
-    cdef bint has_gaps
+    cdef Cases cases
+    cdef bint has_gaps  # as far as is known: not before the cases are read
     cdef Measure measure
     cdef double* statistics
     cdef double* known
+    cdef double* divided
     cdef Stack visits
     cdef Stack trials
-    cdef Arena arena
     cdef Arena trial_arena
     cdef Watch watch
 
-    def __cinit__(self, LinkedTree linked, training, double confidence, bint may_raise):
+    def __cinit__(self, LinkedTree linked, double confidence, bint may_raise):
         from statistics import NormalDist  # slow to import
 
-        self.cases = Cases(training, linked.features)
-        if linked.value_width != self.cases.class_count:
-            raise ValueError("The tree was grown on other classes.")
+        self.linked, self.class_count, self.may_raise = linked, linked.value_width, may_raise
         self.confidence = Confidence(confidence, -NormalDist().inv_cdf(confidence))
-        self.may_raise, self.has_gaps = may_raise, has_gaps(self.cases)
-        self.measure = new_measure(ENTROPY, CLASSES + linked.value_width)
-        self.arena, self.trial_arena = linked.arena, Arena()
-        self.statistics = self.arena.doubles(self.measure.width)
-        self.known = self.arena.doubles(self.measure.width)
+        self.measure = new_measure(ENTROPY, CLASSES + self.class_count)
+        self.statistics = linked.arena.doubles(self.measure.width)
+        self.known = linked.arena.doubles(self.measure.width)
+        self.divided = linked.arena.doubles(self.measure.width)
         self.visits, self.trials = Stack(sizeof(Visit)), Stack(sizeof(Dealing))
-        self.watch = Watch(Team(1).check)
+        self.trial_arena, self.watch = Arena(), Watch(Team(1).check)
 
-
-def prune(tree, training, double confidence, bint may_raise):
-    """Return the pruned form of a C4.5 tree that was grown on these rows."""
-    cdef LinkedTree linked = LinkedTree(tree, <int>SPARE_VALUES)
-    cdef Pruner pruner = Pruner(linked, training, confidence, may_raise)
-    with nogil:
-        enter(pruner, linked.nodes, Span(0, pruner.cases.columns.row_count), False)
-        while pruner.visits.count:
-            advance(pruner)
-    return flatten(linked.nodes, linked.value_width, linked.features, tree.missing)
-
-
-def prune_by_counts(tree, training, double confidence):
-    """Prune without raising, for which the nodes' own figures are enough: no row is read."""
-    cdef LinkedTree linked = LinkedTree(tree, <int>SPARE_VALUES)
-    cdef Pruner pruner = Pruner(linked, training, confidence, False)
-    cdef Py_ssize_t place
-    for place in reversed(range(linked.count)):
-        if linked.nodes[place].child_count:
-            decide(pruner, &linked.nodes[place], Span(0, 0))
-        else:
-            enter(pruner, &linked.nodes[place], Span(0, 0), False)
-    return flatten(linked.nodes, linked.value_width, linked.features, tree.missing)
-
-
-cdef bint has_gaps(Cases cases) noexcept:
-    cdef Py_ssize_t column, row
-    for column in range(cases.columns.count):
-        for row in range(cases.columns.row_count):
-            if isnan(read_cell(&cases.columns.items[column], row)):
-                return True
-    return False
+    def prune(self, training):
+        """Prune by the nodes' own figures, and then with the rows wherever those do not do."""
+        cdef Py_ssize_t place
+        for place in reversed(range(self.linked.count)):
+            prune_by_counts(self, &self.linked.nodes[place])
+        if not isnan(notes(self, self.linked.nodes).charge):
+            return
+        self.cases = Cases(training, self.linked)
+        self.has_gaps = self.cases.has_gaps
+        with nogil:
+            enter(self, self.linked.nodes, Span(0, self.cases.columns.row_count), False)
+            while self.visits.count:
+                advance(self)
 
 
 cdef inline double charge_of(Pruner pruner, const double* class_weights) noexcept nogil:
-    return leaf_charge(pruner.confidence, class_weights, pruner.cases.class_count)
+    return leaf_charge(pruner.confidence, class_weights, pruner.class_count)
 
 
-cdef inline double* noted_charge(Pruner pruner, const Node* node) noexcept nogil:
-    """Return where a pruned subtree's charge is kept: just after its root's class weights."""
-    return <double*>node.value + pruner.cases.class_count
+cdef inline Notes* notes(Pruner pruner, const Node* node) noexcept nogil:
+    return notes_of(node, pruner.class_count)
+
+
+cdef Py_ssize_t branch_to_raise(Pruner pruner, const Node* node) noexcept nogil:
+    """Return the heaviest branch, or -1 if there is nothing in it to raise."""
+    cdef Py_ssize_t branch, heaviest = 0
+    for branch in range(node.child_count):
+        if node.children[branch].weight >= node.children[heaviest].weight - EPSILON:
+            heaviest = branch
+    return heaviest if pruner.may_raise and node.children[heaviest].child_count else -1
+
+
+cdef void prune_by_counts(Pruner pruner, Node* node) noexcept nogil:
+    """Settle a node, or leave its charge NaN if raising has to be tried at or below it."""
+    if not node.child_count:
+        note_leaf(pruner, node)
+        return
+    add_up_notes(pruner, node)
+    if branch_to_raise(pruner, node) >= 0:
+        notes(pruner, node).charge = NAN
+    elif not isnan(notes(pruner, node).charge):
+        choose(pruner, node, INFINITY)
+
+
+cdef void add_up_notes(Pruner pruner, const Node* node) noexcept nogil:
+    """Note a node as it stands, once its children are pruned."""
+    cdef Py_ssize_t branch, width = notes_width(pruner.class_count)
+    clear(<double*>notes(pruner, node), width)
+    for branch in range(node.child_count):
+        add(<double*>notes(pruner, node), <double*>notes(pruner, &node.children[branch]), width)
+
+
+cdef bint choose(Pruner pruner, Node* node, double as_raised) noexcept nogil:
+    """Cut or keep a node whose notes are added up, or else return True for raising."""
+    cdef Notes* noted = notes(pruner, node)
+    cdef double as_leaf = charge_of(pruner, node.value)
+    if as_leaf <= min(noted.charge, as_raised) + SLACK + EPSILON:
+        make_leaf(node)
+        noted.charge = noted.complete_charge = as_leaf
+        if pruner.has_gaps:
+            noted.complete_charge = charge_of(pruner, &noted.complete_class_weights)
+        return False
+    return as_raised <= noted.charge + SLACK + EPSILON
 
 
 cdef int enter(Pruner pruner, Node* node, Span span, bint is_stale) except -1 nogil:
     """Begin on a node. Return 1 if it is an inner one, and so is now being visited."""
+    if not (is_stale or pruner.has_gaps or isnan(notes(pruner, node).charge)):
+        return 0
     if span.start == span.end:  # all it had was shares that have become negligible
         make_leaf(node)
-    elif is_stale:
-        recount(pruner, node, span)
     if not node.child_count:
-        noted_charge(pruner, node)[0] = charge_of(pruner, node.value)
+        note_leaf(pruner, node)
+        if pruner.has_gaps:
+            note_complete_cases(pruner, node, span)
         return 0
     cdef Visit* visit = <Visit*>pruner.visits.push()
     visit.is_stale = is_stale
-    pruner.cases.group(node, span, pruner.arena, &visit.dealing)
+    pruner.cases.deal(node, span, pruner.linked.arena, &visit.dealing)
     if is_stale:
-        rescore(pruner, &visit.dealing)
+        recount(pruner, &visit.dealing)
     pruner.watch.tick(4 * (span.end - span.start))
     return 1
 
@@ -121,114 +160,132 @@ cdef int advance(Pruner pruner) except -1 nogil:
     cdef Visit* visit = <Visit*>pruner.visits.top()
     cdef Dealing* dealing = &visit.dealing
     cdef Node* node = dealing.node
-    cdef Span span = dealing.span
+    cdef Span span
     cdef int is_visiting
-    if dealing.branch < node.child_count:
+    if dealing.branch:
         span = pruner.cases.lend(dealing)
         is_visiting = enter(pruner, &node.children[dealing.branch], span, visit.is_stale)
     else:
         pruner.visits.pop()
-        is_visiting = decide(pruner, node, span) and enter(pruner, node, span, True)
+        span = span_of(pruner.cases, dealing)
+        is_visiting = decide(pruner, dealing) and enter(pruner, node, span, True)
     if not is_visiting and pruner.visits.count:
         pruner.cases.take_back(&(<Visit*>pruner.visits.top()).dealing)
     return 0
 
 
-cdef int decide(Pruner pruner, Node* node, Span span) except -1 nogil:
+cdef int decide(Pruner pruner, const Dealing* dealing) except -1 nogil:
     """Settle a node whose children are pruned. Return 1 if one was raised, to be pruned anew."""
-    cdef Py_ssize_t branch, heaviest = 0
-    cdef double as_leaf = charge_of(pruner, node.value), as_is = 0, as_raised = INFINITY
-    for branch in range(node.child_count):
-        as_is += noted_charge(pruner, &node.children[branch])[0]
-        if node.children[branch].weight >= node.children[heaviest].weight - EPSILON:
-            heaviest = branch
-    cdef Node* child = &node.children[heaviest]
-    if pruner.may_raise and child.child_count:
-        as_raised = charge_if_raised(pruner, node, heaviest, span)
-    if as_leaf <= min(as_is, as_raised) + SLACK + EPSILON:
-        make_leaf(node)
-        noted_charge(pruner, node)[0] = as_leaf
-    elif as_raised <= as_is + SLACK + EPSILON:
+    cdef Node* node = dealing.node
+    cdef Py_ssize_t branch = branch_to_raise(pruner, node)
+    cdef Node* child = &node.children[max(branch, 0)]
+    cdef double as_raised = INFINITY
+    add_up_notes(pruner, node)
+    if branch >= 0:
+        as_raised = charge_with(pruner, child, pruner.cases.set_aside(dealing, branch))
+    end_dealing(pruner.cases, dealing)
+    if choose(pruner, node, as_raised):
         node.tests, node.children, node.child_count = child.tests, child.children, child.child_count
         return 1
-    else:
-        noted_charge(pruner, node)[0] = as_is
     return 0
 
 
-cdef double charge_if_raised(
-    Pruner pruner, const Node* node, Py_ssize_t branch, Span span
-) except -1 nogil:
-    """Return the charge of a child's subtree if it had all the node's cases. Change nothing."""
-    cdef Node* child = &node.children[branch]
+cdef void note_leaf(Pruner pruner, const Node* leaf) noexcept nogil:
+    """Take all of a leaf's cases for complete ones."""
+    cdef Notes* noted = notes(pruner, leaf)
+    noted.charge = noted.complete_charge = charge_of(pruner, leaf.value)
+    noted.complete_weight = leaf.weight
+    copy(&noted.complete_class_weights, leaf.value, pruner.class_count)
+
+
+cdef void note_complete_cases(Pruner pruner, const Node* leaf, Span span) noexcept nogil:
+    cdef Notes* noted = notes(pruner, leaf)
+    cdef double* class_weights = &noted.complete_class_weights
+    cdef Py_ssize_t index
+    cdef Case case
+    clear(class_weights, pruner.class_count)
+    noted.complete_weight = 0
+    for index in range(span.start, span.end):
+        case = pruner.cases.items[index]
+        if not case.has_gap:
+            class_weights[case.label] += case.weight
+            noted.complete_weight += case.weight
+    noted.complete_charge = charge_of(pruner, class_weights)
+
+
+cdef double charge_with(Pruner pruner, const Node* node, Span span) except? -1 nogil:
+    """Return a pruned subtree's charge if it had these cases besides its complete ones."""
     cdef Dealing* dealing
-    cdef double charge = 0
-    # Without gaps the child's own cases go where they went, so only the others need be sent down.
-    if not pruner.has_gaps:
-        span.end = pruner.cases.set_aside(node, span, branch)
-        charge = noted_charge(pruner, child)[0]
-    charge += try_node(pruner, child, span)
+    cdef double charge = notes(pruner, node).complete_charge
+    deal_on_trial(pruner, node, span)
     while pruner.trials.count:
         dealing = <Dealing*>pruner.trials.top()
-        if dealing.branch == dealing.node.child_count:
-            pruner.trials.pop()
-        else:
-            child, span = &dealing.node.children[dealing.branch], pruner.cases.lend(dealing)
-            charge += try_node(pruner, child, span)
-            if child.child_count and span.start < span.end:
+        if dealing.branch:
+            span = pruner.cases.lend(dealing)
+            node = &dealing.node.children[dealing.branch]
+            if span.start < span.end and node.child_count:
+                deal_on_trial(pruner, node, span)
                 continue
+            if span.start < span.end:
+                charge += added_charge(pruner, node, span)
+        else:
+            end_dealing(pruner.cases, <Dealing*>pruner.trials.pop())
         if pruner.trials.count:
             pruner.cases.take_back(<Dealing*>pruner.trials.top())
     pruner.trial_arena.empty()
-    return max(charge, 0.0)
+    return charge
 
 
-cdef double try_node(Pruner pruner, const Node* node, Span span) except? -1 nogil:
-    """Return what some cases add to the charge at a leaf, or at an inner node deal them on."""
-    cdef double* class_weights = pruner.statistics + CLASSES
-    cdef Node* trial
-    if span.start == span.end:
-        return 0
+cdef double added_charge(Pruner pruner, const Node* leaf, Span span) noexcept nogil:
+    """Return what some cases add to the charge for a leaf's complete ones."""
+    cdef double* class_weights = pruner.statistics
+    cdef Py_ssize_t index
+    copy(class_weights, &notes(pruner, leaf).complete_class_weights, pruner.class_count)
+    for index in range(span.start, span.end):
+        class_weights[pruner.cases.items[index].label] += pruner.cases.items[index].weight
+    return charge_of(pruner, class_weights) - notes(pruner, leaf).complete_charge
+
+
+cdef int deal_on_trial(Pruner pruner, const Node* node, Span span) except -1 nogil:
+    """Deal at a copy of the node, whose complete cases count towards the branches' shares."""
+    cdef Node* trial = <Node*>pruner.trial_arena.take(sizeof(Node))
+    cdef Dealing* dealing = <Dealing*>pruner.trials.push()
+    cdef Py_ssize_t branch
+    trial[0] = node[0]
+    pruner.cases.deal(trial, span, pruner.trial_arena, dealing)
+    cdef Group* groups = groups_of(pruner.cases, dealing)
+    if dealing.divided_count:
+        dealing.known_weight += notes(pruner, trial).complete_weight
+        for branch in range(trial.child_count):
+            groups[branch].weight += notes(pruner, &trial.children[branch]).complete_weight
     pruner.watch.tick(4 * (span.end - span.start))
-    if node.child_count:
-        trial = <Node*>pruner.trial_arena.take(sizeof(Node))
-        trial[0] = node[0]
-        return pruner.cases.group(trial, span, pruner.trial_arena, <Dealing*>pruner.trials.push())
-    clear(pruner.statistics, pruner.measure.width)
-    pruner.cases.count(span, pruner.statistics)
-    if pruner.has_gaps:
-        return charge_of(pruner, class_weights)
-    add(class_weights, node.value, pruner.cases.class_count)
-    return charge_of(pruner, class_weights) - noted_charge(pruner, node)[0]
+    return 0
 
 
-cdef void recount(Pruner pruner, Node* node, Span span) noexcept nogil:
-    cdef double* statistics = pruner.statistics
-    clear(statistics, pruner.measure.width)
-    pruner.cases.count(span, statistics)
-    copy(node.value, statistics + CLASSES, pruner.cases.class_count)
-    node.row_count, node.weight = statistics[ROWS], statistics[WEIGHT]
-    node.impurity = cost_of(&pruner.measure, statistics) / node.weight
-
-
-cdef void rescore(Pruner pruner, const Dealing* dealing) noexcept nogil:
-    """Work out what a raised split gains on the cases that it now has, which are grouped."""
-    cdef Span group = Span(dealing.divided.end, dealing.divided.end)
+cdef void recount(Pruner pruner, const Dealing* dealing) noexcept nogil:
+    """Give a raised split, and its children, the figures of the cases that it has just grouped."""
+    cdef const Group* groups = groups_of(pruner.cases, dealing)
+    cdef Node* node = dealing.node
+    cdef Py_ssize_t branch, end = span_of(pruner.cases, dealing).end
     cdef double branch_costs = 0
-    cdef Py_ssize_t width = pruner.measure.width
-    clear(pruner.known, width)
-    while group.end < dealing.span.end:
-        group.start = group.end
-        while (
-            group.end < dealing.span.end
-            and pruner.cases.items[group.end].branch == pruner.cases.items[group.start].branch
-        ):
-            group.end += 1
-        clear(pruner.statistics, width)
-        pruner.cases.count(group, pruner.statistics)
-        add(pruner.known, pruner.statistics, width)
+    clear(pruner.known, pruner.measure.width)
+    pruner.cases.count(Span(end - dealing.divided_count, end), pruner.divided)
+    for branch in range(node.child_count):
+        pruner.cases.count(groups[branch].span, pruner.statistics)
+        add(pruner.known, pruner.statistics, pruner.measure.width)
         branch_costs += cost_of(&pruner.measure, pruner.statistics)
-    dealing.node.tests.improvement = max(cost_of(&pruner.measure, pruner.known) - branch_costs, 0.0)
-    clear(pruner.statistics, width)
-    pruner.cases.count(dealing.divided, pruner.statistics)
-    dealing.node.tests.missing_weight = pruner.statistics[WEIGHT]
+        describe(pruner, &node.children[branch], share_of(pruner.cases, dealing, branch))
+    node.tests.improvement = max(cost_of(&pruner.measure, pruner.known) - branch_costs, 0.0)
+    node.tests.missing_weight = pruner.divided[WEIGHT]
+
+
+cdef void describe(Pruner pruner, Node* child, double share) noexcept nogil:
+    """Give a child the statistics at hand and its share of the divided ones, unless both are 0."""
+    cdef double* statistics = pruner.statistics
+    cdef Py_ssize_t index
+    for index in range(pruner.measure.width):
+        statistics[index] += share * pruner.divided[index]
+    if statistics[WEIGHT]:
+        copy(child.value, statistics + CLASSES, pruner.class_count)
+        child.row_count, child.weight = statistics[ROWS], statistics[WEIGHT]
+        child.impurity = cost_of(&pruner.measure, statistics) / child.weight
