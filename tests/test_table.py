@@ -1,11 +1,14 @@
 """The table type."""
 
+import pickle
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 from wcwidth import wcswidth
 
 import ctree
+from ctree._table import ArrayTable
 
 
 class Row(NamedTuple):
@@ -63,3 +66,10 @@ def test_an_empty_table_prints_its_columns():
 def test_an_empty_table_gives_pandas_its_column_names_on_request():
     frame = pd.DataFrame(table(), columns=table().columns)
     assert frame.to_dict("list") == {"name": [], "score": []}
+
+
+def test_a_table_of_arrays_is_the_table_of_their_rows():
+    scores = ArrayTable(Row, [np.array(["a", "b"]), np.array([1.0, 2.0])])
+    assert len(scores) == 2
+    assert scores == pickle.loads(pickle.dumps(scores)) == table(("a", 1.0), ("b", 2.0))
+    assert type(scores[1].score) is float

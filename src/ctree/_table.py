@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, Generic, TypeVar, overload
+
+from numpy.typing import NDArray
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
 
@@ -65,6 +68,9 @@ class Table(Sequence[Row], Generic[Row]):
     def _repr_html_(self) -> str:
         return self._render("html")
 
+    def _column(self, name: str) -> Any:
+        return [getattr(row, name) for row in self._rows]
+
     def _render(self, style: str) -> str:
         from tabulate import tabulate
 
@@ -77,6 +83,24 @@ class Table(Sequence[Row], Generic[Row]):
             disable_numparse=True,
         )
         return str(text)
+
+
+class ArrayTable(Table[Row]):
+    """A table given as an array for each field. It may be long, so its rows wait for a reader."""
+
+    def __init__(self, row_type: Any, arrays: Sequence[NDArray[Any]]) -> None:
+        self._row_type, self._arrays = row_type, arrays
+        self.columns = row_type._fields
+
+    def __len__(self) -> int:
+        return len(self._arrays[0])
+
+    @cached_property
+    def _rows(self) -> tuple[Row, ...]:  # type: ignore[override]
+        return tuple(map(self._row_type, *(array.tolist() for array in self._arrays)))
+
+    def _column(self, name: str) -> Any:
+        return self._arrays[self.columns.index(name)]
 
 
 def one_line(text: str) -> str:

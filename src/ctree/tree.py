@@ -261,10 +261,14 @@ class Node:
         return _test_at(self.tree, self.tree.test_offsets[self.id])
 
 
+def highest_of(rows: Floats) -> Floats:
+    """Return each row's highest value. NumPy is many times slower along short rows in memory."""
+    return np.asarray(np.asfortranarray(rows).max(axis=1))
+
+
 def most_probable(probabilities: Floats) -> Integers:
     """Return each row's most probable class, the first on ties."""
-    highest = probabilities.max(axis=1, keepdims=True)
-    return np.asarray((probabilities >= highest - CLASS_TIE).argmax(axis=1))
+    return np.asarray((probabilities >= highest_of(probabilities)[:, None] - CLASS_TIE).argmax(1))
 
 
 def offsets_of(counts: NDArray[Any]) -> Integers:

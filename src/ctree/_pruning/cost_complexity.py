@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctree._pruning.links import critical_alphas
-from ctree.tree import Floats, Integers, Tree
+from ctree.tree import Floats, Integers, Tree, highest_of
 
 Cost = Literal["impurity", "error"]
 
@@ -63,7 +63,7 @@ class Links(NamedTuple):
 
     def subtrees(self) -> Subtrees:
         """List every subtree that some alpha gives."""
-        alphas = np.unique(np.append(0.0, self.alphas))
+        alphas = np.append(0.0, self.alphas[np.diff(self.alphas, prepend=0.0) > 0])
         leaves = self.tree.n_leaves - self.lost(np.diff(self.tree.child_offsets) - 1, alphas)
         return Subtrees(alphas, leaves, self.unpruned_cost + self.lost(self.savings, alphas))
 
@@ -74,7 +74,7 @@ class Links(NamedTuple):
 def weakest_links(tree: Tree, cost: Cost) -> Links:
     """Find the alpha at which each split goes, in n log n."""
     shares = tree.weight / tree.weight[0]
-    costs = shares * (tree.impurity if cost == "impurity" else 1 - tree.probabilities.max(axis=1))
+    costs = shares * (tree.impurity if cost == "impurity" else 1 - highest_of(tree.probabilities))
     savings = costs - np.bincount(tree.parent[1:], costs[1:], len(tree))
     savings *= savings > TIE * costs
     inner = (~tree.is_leaf).nonzero()[0]
@@ -82,6 +82,13 @@ def weakest_links(tree: Tree, cost: Cost) -> Links:
     order = alphas.argsort()
     unpruned_cost = float(costs.sum(where=tree.is_leaf))
     return Links(tree, inner[order], _merge_ties(alphas[order]), savings, unpruned_cost)
+
+
+def misclassification(tree: Tree) -> Floats:
+    """Return, for each node and class, 0 if the node predicts the class and otherwise 1."""
+    losses = np.ones(tree.value.shape)
+    losses[np.arange(len(tree)), tree.majority] = 0
+    return losses
 
 
 def _merge_ties(ascending: Floats) -> Floats:

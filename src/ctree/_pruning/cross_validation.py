@@ -10,10 +10,17 @@ from ctree._engine.growing import grow_folds
 from ctree._engine.inputs import Training
 from ctree._engine.predict import Router
 from ctree._job import Job, Progress
-from ctree._pruning.cost_complexity import TIE, Cost, Links, Subtrees, weakest_links
+from ctree._pruning.cost_complexity import (
+    TIE,
+    Cost,
+    Links,
+    Subtrees,
+    misclassification,
+    weakest_links,
+)
 from ctree._pruning.folds import Fold, Mask
-from ctree._pruning.held_out import split_savings
-from ctree._table import Table
+from ctree._pruning.held_out import HeldOut
+from ctree._table import ArrayTable, Table
 from ctree.tree import Floats, Integers, Tree
 
 
@@ -43,8 +50,7 @@ class Verdict(NamedTuple):
 
     def table(self) -> Table[PruningRow]:
         """Return the figures as users read them."""
-        columns = (each.tolist() for each in (*self.subtrees, self.cv_costs, self.cv_stds))
-        return Table(map(PruningRow, *columns), PruningRow._fields)
+        return ArrayTable(PruningRow, (*self.subtrees, self.cv_costs, self.cv_stds))
 
 
 def cross_validate(
@@ -96,9 +102,10 @@ class _Scores:
         """Count in what a fold's tree, pruned at each alpha, loses on these rows."""
         ends, _ = Router(tree).apply(self.table.take(rows), threads)  # CART divides no row
         weights = self.weights[rows]
-        totals, savings = split_savings(
+        held_out = HeldOut(
             tree.parent, self._answers(tree), ends, self.outcomes[rows], weights, self.regression
         )
+        totals, savings = held_out.split_savings()
         self.sums += totals + weakest_links(tree, self.cost).lost(savings, self.alphas)
         self.held_out_weights[rows] += weights
 
@@ -114,7 +121,7 @@ class _Scores:
         if self.regression:
             return tree.value / self.unit
         if self.cost == "error":
-            return np.not_equal.outer(tree.majority, np.arange(tree.value.shape[1])).astype(float)
+            return misclassification(tree)
         shares = tree.probabilities
         brier: Floats = 1 - 2 * shares + np.sum(shares**2, axis=1, keepdims=True)
         return brier

@@ -1,6 +1,7 @@
 """Which rows each fold of a cross-validation grows on, and which it holds out."""
 
-from collections.abc import Collection
+import math
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,9 @@ from ctree._parameters import is_whole, refusal
 from ctree.tree import Integers
 
 Mask = NDArray[np.bool_]
+
+_PACKED = np.uint32  # which no column is
+_MOST_RANKS = 2**31
 
 
 class Fold(NamedTuple):
@@ -67,8 +71,8 @@ def _dealt_folds(training: Training, count: int, seed: int) -> list[Fold]:
     # RandomState, unlike Generator, promises the same stream in every release of NumPy.
     order = _by_content(training)[np.random.RandomState(seed).permutation(row_count)]
     if training.class_count:
-        order = order[np.argsort(training.outcome[order], kind="stable")]
-    numbers = np.empty(row_count, dtype=np.intp)
+        order = order[np.argsort(training.outcome[order].astype(np.uint16), kind="stable")]  # radix
+    numbers = np.empty(row_count, dtype=np.min_scalar_type(count))
     numbers[order] = np.arange(row_count) % count
     return [Fold(numbers != number, numbers == number) for number in range(count)]
 
@@ -79,15 +83,41 @@ def _by_content(training: Training) -> Integers:
     columns = map(training.table.column, range(len(training.level_counts)))
     places = np.zeros(row_count, dtype=np.int64)  # where each row's run of equal rows starts
     tied = np.arange(row_count)
-    for key in (*columns, training.outcome, training.weights):
-        if key is None or not len(tied):
-            continue
-        ranks = np.unique(key[tied], return_inverse=True)[1]
-        runs, run, lengths = np.unique(
-            places[tied] * row_count + ranks, return_inverse=True, return_counts=True
-        )
+    for key in _packed((*columns, training.outcome, training.weights)):
+        ranks = key[tied] if key.dtype == _PACKED else np.unique(key[tied], return_inverse=True)[1]
+        pairs = places[tied] * _MOST_RANKS + ranks
+        order = pairs.argsort()
+        tied, pairs = tied[order], pairs[order]
         # Each new run starts after the others that came out of the same former run.
-        former, before = runs // row_count, lengths.cumsum() - lengths
-        places[tied] = (former + before - before[np.searchsorted(former, former)])[run]
-        tied = tied[lengths[run] > 1]
+        starts = _run_starts(pairs)
+        places[tied] += starts - _run_starts(pairs // _MOST_RANKS)
+        tied = tied[np.bincount(starts)[starts] > 1]
+        if not len(tied):
+            break
     return np.argsort(places)
+
+
+def _packed(keys: Iterable[NDArray[Any] | None]) -> Iterator[NDArray[Any]]:
+    """Yield keys that sort as these do, with neighbouring ones of small integers made into one."""
+    packed, size = np.zeros(1, _PACKED), 1
+    for key in keys:
+        if key is None:
+            continue
+        span = int(key.max()) - int(key.min()) + 1 if key.dtype.kind == "i" else math.inf
+        if size > 1 and size * span > _MOST_RANKS:
+            yield packed
+            packed, size = np.zeros(1, _PACKED), 1
+        if span > _MOST_RANKS:
+            yield key
+        else:
+            packed = packed * _PACKED(span) + (key - key.min()).astype(_PACKED)
+            size *= int(span)
+    if size > 1:
+        yield packed
+
+
+def _run_starts(ascending: NDArray[Any]) -> Integers:
+    """Return, for each value, the place of the first that equals it."""
+    starts = np.arange(len(ascending))
+    starts[1:] *= ascending[1:] != ascending[:-1]
+    return np.maximum.accumulate(starts)

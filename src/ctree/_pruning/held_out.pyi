@@ -1,10 +1,14 @@
 from ctree.tree import Floats, Integers
 
-def split_savings(
-    parent: Integers,
-    answers: Floats,
-    ends: Integers,
-    outcomes: Floats,
-    weights: Floats,
-    regression: bool,
-) -> tuple[tuple[float, float], Floats]: ...
+class HeldOut:
+    def __init__(
+        self,
+        parent: Integers,
+        answers: Floats,
+        ends: Integers,
+        outcomes: Floats,
+        weights: Floats,
+        regression: bool,
+    ) -> None: ...
+    def split_savings(self) -> tuple[tuple[float, float], Floats]: ...
+    def node_losses(self) -> tuple[Floats, Floats]: ...

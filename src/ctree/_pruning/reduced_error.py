@@ -5,8 +5,9 @@ import numpy as np
 from ctree._engine.inputs import EncodedTable
 from ctree._engine.predict import Router
 from ctree._outcomes import Outcomes
-from ctree._pruning.cost_complexity import TIE
-from ctree._pruning.validation import Validation
+from ctree._pruning.cost_complexity import misclassification
+from ctree._pruning.held_out import HeldOut
+from ctree._pruning.validation import DividedRows, nodes_to_cut
 from ctree.tree import Tree
 
 
@@ -15,24 +16,16 @@ def reduce_error(tree: Tree, table: EncodedTable, outcomes: Outcomes) -> Tree:
     regression = outcomes.classes is None
     if not regression and outcomes.values.max() < 0:
         raise ValueError("y holds none of the model's classes. Pass labels as fit was given them.")
-    rows, nodes, shares = Router(tree).spread(table)
-    # Nodes are numbered depth first, so this order makes the parts in a subtree one range.
-    order = np.argsort(nodes, kind="stable")
-    first_parts = np.searchsorted(nodes[order], np.arange(len(tree) + 1))
-    validation = Validation(
-        rows[order],
-        nodes[order],
-        shares[order],
-        tree.value if regression else tree.probabilities,
-        outcomes.values.astype(np.float64),
-        np.ones(table.row_count) if outcomes.weights is None else outcomes.weights,
-        regression,
+    values = outcomes.values.astype(np.float64)
+    weights = np.ones(table.row_count) if outcomes.weights is None else outcomes.weights
+    router = Router(tree)
+    ends, divided = router.apply(table)
+    whole = np.delete(np.arange(table.row_count), divided)
+    answers = tree.value if regression else misclassification(tree)
+    whole_rows = HeldOut(
+        tree.parent, answers, ends[whole], values[whole], weights[whole], regression
     )
-    to_leaf = np.zeros(len(tree), dtype=bool)
-    for node in np.flatnonzero(~tree.is_leaf)[::-1].tolist():
-        parts = first_parts[node], first_parts[tree.subtree_end[node]]
-        as_subtree, as_leaf = validation.try_leaf(node, *parts)
-        if as_leaf <= as_subtree * (1 + TIE):
-            validation.keep_trial()
-            to_leaf[node] = True
-    return tree.cut(to_leaf)
+    divided_rows = DividedRows(
+        tree, *router.spread(table.take(divided)), values[divided], weights[divided], regression
+    )
+    return tree.cut(nodes_to_cut(tree, *whole_rows.node_losses(), divided_rows))

@@ -1,15 +1,20 @@
-from ctree.tree import Floats, Integers
+import numpy as np
+from numpy.typing import NDArray
 
-class Validation:
+from ctree.tree import Floats, Integers, Tree
+
+class DividedRows:
     def __init__(
         self,
+        tree: Tree,
         rows: Integers,
         nodes: Integers,
         shares: Floats,
-        outputs: Floats,
         outcomes: Floats,
         weights: Floats,
         regression: bool,
     ) -> None: ...
-    def try_leaf(self, node: int, start: int, end: int) -> tuple[float, float]: ...
-    def keep_trial(self) -> None: ...
+
+def nodes_to_cut(
+    tree: Tree, ending_losses: Floats, leaf_losses: Floats, divided: DividedRows
+) -> NDArray[np.bool_]: ...

@@ -10,7 +10,7 @@ from ctree._pruning.cross_validation import PruningRow
 from ctree._state.columns import columns_of, schema_from
 from ctree._state.reading import check_distinct, demand, record, typed, vector
 from ctree._state.tree_tables import TABLES, tables_of, tree_from
-from ctree._table import Table
+from ctree._table import ArrayTable, Table
 
 if TYPE_CHECKING:
     from ctree._estimator import TreeEstimator
@@ -104,8 +104,7 @@ def _pruning_columns(table: Table[PruningRow] | None) -> State | None:
     if table is None:
         return None
     return {
-        field: np.array([getattr(row, field) for row in table], dtype=kind)
-        for field, kind in PRUNING_FIELDS.items()
+        field: np.array(table._column(field), dtype=kind) for field, kind in PRUNING_FIELDS.items()
     }
 
 
@@ -114,7 +113,8 @@ def _pruning_table_from(state: object) -> Table[PruningRow] | None:
         return None
     table = record(state, "the pruning table", PRUNING_FIELDS)
     columns = [
-        vector(table[field], kind, f"{field!r} in the pruning table").tolist()
+        vector(table[field], kind, f"{field!r} in the pruning table")
         for field, kind in PRUNING_FIELDS.items()
     ]
-    return Table(map(PruningRow._make, zip(*columns, strict=True)), PruningRow._fields)
+    demand(len(set(map(len, columns))) == 1, "the pruning table's columns differ in length")
+    return ArrayTable(PruningRow, columns)
