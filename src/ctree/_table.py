@@ -13,7 +13,7 @@ Row = TypeVar("Row", bound=tuple[Any, ...])
 _ESCAPES = {code: ascii(chr(code))[1:-1] for code in (*range(32), *range(127, 160), 0x2028, 0x2029)}
 _FIGURE = r"[-+<>\d.e%]*"
 # Marks that would blur where a level ends in "x in {a, b} or missing and ...".
-_SEPARATORS = (",", "{", "}", " and ", " or ")
+_SEPARATOR = re.compile("[,{}]| and | or ")
 
 
 class Table(Sequence[Row], Generic[Row]):
@@ -111,7 +111,7 @@ def one_line(text: str) -> str:
 def level_text(level: object) -> str:
     """Return a level or a class, in quotes if it is blank or could run into its neighbours."""
     text = str(level)
-    plain = text and text == text.strip() and not any(mark in text for mark in _SEPARATORS)
+    plain = text and text == text.strip() and not _SEPARATOR.search(text)
     return text if plain else f'"{text}"'
 
 

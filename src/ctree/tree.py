@@ -29,6 +29,9 @@ class Shape(IntEnum):
     LEVELS = 2  # each listed level has a branch
 
 
+_SHAPES = tuple(Shape)
+
+
 class Test(NamedTuple):
     """A node's split, or one of its surrogates."""
 
@@ -181,6 +184,12 @@ class Tree:
         """The columns that some split or surrogate reads, ascending."""
         return tuple(np.bincount(self.test_feature).nonzero()[0].tolist())
 
+    def children_of(self, node: int) -> list[int]:
+        """Return the numbers of a node's children, in branch order."""
+        start, end = self.child_offsets.item(node), self.child_offsets.item(node + 1)
+        children: list[int] = self.children[start:end].tolist()
+        return children
+
     def importances(self, feature_count: int) -> Floats:
         """Return each column's share of the improvement; a surrogate earns by its agreement."""
         earned = np.repeat(self.improvement, np.diff(self.test_offsets))
@@ -244,13 +253,12 @@ class Node:
     @property
     def children(self) -> list["Node"]:
         """The node's children in branch order."""
-        start, end = self.tree.child_offsets[self.id : self.id + 2]
-        return [Node(self.tree, child) for child in self.tree.children[start:end].tolist()]
+        return [Node(self.tree, child) for child in self.tree.children_of(self.id)]
 
     @property
     def tests(self) -> list[Test]:
         """The split and then its surrogates, best first; empty at a leaf."""
-        start, end = self.tree.test_offsets[self.id : self.id + 2]
+        start, end = self.tree.test_offsets[self.id : self.id + 2].tolist()
         return [_test_at(self.tree, index) for index in range(start, end)]
 
     @property
@@ -258,7 +266,7 @@ class Node:
         """The test that an inner node splits on."""
         if self.is_leaf:
             raise ValueError(f"Node {self.id} is a leaf, so it has no split.")
-        return _test_at(self.tree, self.tree.test_offsets[self.id])
+        return _test_at(self.tree, self.tree.test_offsets.item(self.id))
 
 
 def highest_of(rows: Floats) -> Floats:
@@ -279,16 +287,19 @@ def offsets_of(counts: NDArray[Any]) -> Integers:
 
 
 def _test_at(tree: Tree, index: int) -> Test:
-    levels = slice(*tree.level_offsets[index : index + 2])
-    pairs = zip(tree.level_index[levels].tolist(), tree.level_branch[levels].tolist(), strict=True)
+    start, end = tree.level_offsets.item(index), tree.level_offsets.item(index + 1)
+    branches = {}
+    if start < end:
+        levels = tree.level_index[start:end].tolist()
+        branches = dict(zip(levels, tree.level_branch[start:end].tolist(), strict=True))
     return Test(
-        feature=int(tree.test_feature[index]),
-        shape=Shape(tree.test_shape[index]),
-        threshold=float(tree.test_threshold[index]),
-        reversed=bool(tree.test_reversed[index]),
-        branches=dict(pairs),
-        agreement=float(tree.test_agreement[index]),
-        adjusted_agreement=float(tree.test_adjusted_agreement[index]),
+        tree.test_feature.item(index),
+        _SHAPES[tree.test_shape.item(index)],
+        tree.test_threshold.item(index),
+        tree.test_reversed.item(index),
+        branches,
+        tree.test_agreement.item(index),
+        tree.test_adjusted_agreement.item(index),
     )
 
 

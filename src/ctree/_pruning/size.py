@@ -22,10 +22,8 @@ def keep_best_splits(tree: Tree, max_leaves: int) -> Tree:
     priorities = np.ldexp(np.rint(np.ldexp(fractions, _COMPARED_BITS)), exponents - _COMPARED_BITS)
 
     def offer(node: int, most_branches: int) -> tuple[float, list[int]] | None:
-        start, end = tree.child_offsets.item(node), tree.child_offsets.item(node + 1)
-        if not 0 < end - start <= most_branches:
-            return None
-        return priorities.item(node), tree.children[start:end].tolist()
+        children = tree.children_of(node)
+        return (priorities.item(node), children) if 0 < len(children) <= most_branches else None
 
     opened = np.zeros(len(tree), dtype=bool)
     opened[list(best_first(0, offer, max_leaves))] = True

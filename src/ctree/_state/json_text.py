@@ -13,12 +13,14 @@ from ctree._state.estimator import PRUNING_FIELDS, State, check_version
 from ctree._state.json_values import from_json, to_json
 from ctree._state.reading import demand, demand_types, record, typed
 from ctree._state.tree_tables import TABLES
+from ctree.tree import Floats
 
 FORMAT = "ctree"
 
 _HEADER = ("format", "version", "estimator", "parameters")
 _TABLE_FIELDS = TABLES | {"pruning_table": PRUNING_FIELDS}
 _NOT_FINITE = {"inf": math.inf, "-inf": -math.inf, None: math.nan}
+_SPELLINGS = {repr(number): json.dumps(text) for text, number in _NOT_FINITE.items()}
 
 
 def text_of(estimator: str, state: State) -> Iterator[str]:
@@ -87,15 +89,23 @@ def _row_texts(table: State, fields: Iterable[str]) -> Iterator[str]:
 
 
 def _cells(column: Any) -> Iterable[object]:
-    """Return values whose `str` is their JSON, as it is for finite numbers and lists of them."""
+    """Return values whose `str` is their JSON, as it is for whole numbers and lists of them."""
     if not isinstance(column, np.ndarray):
         return map(list, column)
+    if column.ndim == 2:
+        texts = iter(_float_texts(column.ravel()))
+        return map("[%s]".__mod__, map(", ".join, zip(*[texts] * column.shape[1], strict=True)))
     if column.dtype.kind == "b":
-        return map(_line, column.tolist())
-    cells: list[object] = column.tolist()
-    for index in np.flatnonzero(~np.isfinite(column)).tolist():
-        cells[index] = "null" if np.isnan(column[index]) else f'"{cells[index]}"'
-    return cells
+        return map(("false", "true").__getitem__, column.tolist())
+    return _float_texts(column) if column.dtype.kind == "f" else column.tolist()
+
+
+def _float_texts(floats: Floats) -> list[str]:
+    """Spell each distinct float once. Compared by their bits, 0.0 and -0.0 stay apart."""
+    bits, places = np.unique(floats.view(np.int64), return_inverse=True)
+    texts = [_SPELLINGS.get(text, text) for text in map(repr, bits.view(np.float64).tolist())]
+    spelled: list[str] = np.array(texts, object)[places].tolist()
+    return spelled
 
 
 def _columns_from(rows: list[Any], name: str) -> State:

@@ -92,5 +92,9 @@ def _fit(model: TreeClassifier, job: Job, rows: Integers) -> Tree:
 
 
 def _accuracy(tree: Tree, job: Job, rows: Integers) -> float:
-    probabilities = Router(tree).blend(job.training.table, rows, tree.probabilities)
-    return float(np.mean(most_probable(probabilities) == job.training.outcome[rows]))
+    router = Router(tree)
+    ends, divided = router.apply(job.training.table.take(rows), job.threads)
+    predicted = tree.majority[ends]
+    blends = router.blend(job.training.table, rows[divided], tree.probabilities)
+    predicted[divided] = most_probable(blends)
+    return float(np.mean(predicted == job.training.outcome[rows]))

@@ -4,24 +4,23 @@ Nothing here is escaped: each view makes the text inert in its own medium.
 """
 
 import math
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ctree import _parameters as check
-from ctree._data.messages import warn
 from ctree._data.schema import Kind
 from ctree._engine.inputs import UNSEEN, EncodedTable
 from ctree._table import level_text
+from ctree._views.names import Names, renamed
 from ctree._views.values import Cut, cut_of, number_text, value_text
 from ctree.c45 import C45Classifier
-from ctree.tree import BLEND, Shape, Test
+from ctree.tree import BLEND, Node, Shape, Test
 
 if TYPE_CHECKING:
     from ctree._estimator import TreeEstimator
-
-Names = Iterable[Any] | Mapping[Any, Any] | bool | None
 
 _SIGNS = {"<=": "≤", ">=": "≥"}
 
@@ -45,6 +44,18 @@ class Condition(NamedTuple):
     def without_missing(self) -> "Condition":
         """Return the condition without what it adds on missing values."""
         return self._replace(missing_share=0.0)
+
+    def after(self, earlier: "Condition") -> "Condition":
+        """Return what this and an earlier condition on the same column ask together."""
+        return Condition(
+            self.name,
+            None if self.only_missing else self.low or earlier.low,
+            None if self.only_missing else self.high or earlier.high,
+            self.levels,
+            self.only_missing,
+            self.missing_share * earlier.missing_share,
+            self.by_surrogate or earlier.by_surrogate,
+        )
 
     @property
     def phrase(self) -> str:
@@ -84,6 +95,10 @@ class Condition(NamedTuple):
         return "or missing"
 
 
+# What is known of a column before any split on it, if it has no gaps and if it has.
+_UNASKED = Condition(""), Condition("", missing_share=1.0)
+
+
 class Wording:
     """Words one fitted model. Nodes are given by number, and are worded only when asked for.
 
@@ -106,16 +121,15 @@ class Wording:
         classes = model._require_fitted().classes
         self.classes: list[Any] = [] if classes is None else classes.tolist()  # none in regression
         own_names = [feature.name for feature in self.features]
-        self.feature_names = _renamed(own_names, feature_names, "feature_names")
-        self.class_names = (
-            _renamed(self.classes, class_names, "class_names") if self.classes else []
-        )
+        self.feature_names = renamed(own_names, feature_names, "feature_names")
+        self.class_names = renamed(self.classes, class_names, "class_names") if self.classes else []
         self._decimals = check.limit("decimals", decimals, 0)
         self.gaps = {*gaps, *self.tree.feature[self.tree.missing_weight > 0].tolist()}
         # C4.5 cuts at a training value, whose every digit matters to the rows that have it.
         self._cuts_at_values = isinstance(model, C45Classifier)
         self._branches: dict[int, Condition] = {}
         self._merged: dict[int, Condition] = {}
+        self._sides: dict[tuple[Any, ...], list[Condition]] = {}  # a large tree repeats its tests
         self._spans: dict[int, range] = {}  # the ordered levels that can reach a node
         self._latest: dict[int, int] = {}  # for each column, the trail's last branch on it, or 0
         self._trail: dict[int, tuple[int, int]] = {}  # node: the entry that it replaced in _latest
@@ -131,12 +145,12 @@ class Wording:
 
     def column(self, node: int) -> str:
         """Return the name of the column that an inner node splits on."""
-        return self.feature_names[int(self.tree.feature[node])]
+        return self.feature_names[self.tree.feature.item(node)]
 
     def condition(self, node: int) -> Condition:
         """Return the condition on the branch into a node, which is not the root."""
         if node not in self._branches:
-            self._walk_to(int(self.tree.parent[node]))
+            self._walk_to(self.tree.parent.item(node))
         return self._branches[node]
 
     def merged_condition(self, node: int) -> Condition:
@@ -146,6 +160,8 @@ class Wording:
 
     def surrogates(self, node: int) -> list[Condition]:
         """Return what each of an inner node's surrogates, best first, sends to its first branch."""
+        if not self._has_surrogates(node):
+            return []
         return [self.sides(test, 2)[0] for test in self.tree[node].tests[1:]]
 
     def surrogates_heading(self, node: int) -> str:
@@ -154,6 +170,14 @@ class Wording:
 
     def sides(self, test: Test, branch_count: int, span: range | None = None) -> list[Condition]:
         """Return the known values that a test sends to each branch, of the ordered ``span``."""
+        # The threshold of a split by levels is NaN, which equals no key.
+        asked = tuple(test.branches.items()) or test.threshold
+        key = test.feature, asked, test.reversed, branch_count, span
+        if key not in self._sides:
+            self._sides[key] = self._word_sides(test, branch_count, span)
+        return self._sides[key]
+
+    def _word_sides(self, test: Test, branch_count: int, span: range | None) -> list[Condition]:
         name, levels = self.feature_names[test.feature], self.features[test.feature].levels
         if test.shape is not Shape.THRESHOLD:
             groups = _level_groups(test, branch_count, span or range(len(levels)))
@@ -179,7 +203,7 @@ class Wording:
     def prediction(self, node: int) -> str:
         """Return the name of the class that a node predicts, or its mean."""
         if self.classes:
-            return self.class_names[int(self.tree.majority[node])]
+            return self.class_names[self.tree.majority.item(node)]
         return self.target(float(self.tree.value[node, 0]))
 
     def target(self, value: float) -> str:
@@ -220,45 +244,42 @@ class Wording:
         A split higher up on the same column decides which levels and gaps can come this far. The
         trail finds it at once, and visiting nodes in order moves the trail little.
         """
-        ahead = []
+        parent, feature, ahead = self.tree.parent, self.tree.feature, []
         while node >= 0 and node not in self._trail:
             ahead.append(node)
-            node = int(self.tree.parent[node])
+            node = parent.item(node)
         while self._trail and next(reversed(self._trail)) != node:
             _, (column, earlier) = self._trail.popitem()
             self._latest[column] = earlier
         for node in reversed(ahead):
-            column = int(self.tree.feature[self.tree.parent[node]]) if node else -1
+            column = feature.item(parent.item(node)) if node else -1
             self._trail[node] = column, self._latest.get(column, 0)
             self._latest[column] = node
-            self._word_split(node, self._latest.get(int(self.tree.feature[node]), 0))
+            self._word_split(node, self._latest.get(feature.item(node), 0))
 
     def _word_split(self, node: int, earlier: int) -> None:
         """Word all of a node's branches, given the last branch above it on the same column."""
-        view = self.tree[node]
-        split, children = view.split, [child.id for child in view.children]
-        span = self._spans.get(earlier, range(len(self.features[split.feature].levels)))
+        split, children = Node(self.tree, node).split, self.tree.children_of(node)
+        span = None
         if split.shape is Shape.ORDER:
+            span = self._spans.get(earlier, range(len(self.features[split.feature].levels)))
             self._spans.update(zip(children, _halves(span, split.threshold), strict=False))
-        above = self._merged.get(earlier, Condition("", missing_share=split.feature in self.gaps))
-        has_surrogates = self.tree.test_offsets[node + 1] - self.tree.test_offsets[node] > 1
-        missing_branch = self.tree.missing_branch[node]
+        above = self._merged[earlier] if earlier else _UNASKED[split.feature in self.gaps]
+        has_surrogates = self._has_surrogates(node)
+        missing_branch = self.tree.missing_branch.item(node)
         for branch, side in enumerate(self.sides(split, len(children), span)):
-            child = children[branch]
-            if missing_branch == BLEND:
-                share = float(self.tree.share[child])
-            else:
+            child, share = children[branch], 0.0
+            if above.missing_share and missing_branch == BLEND:
+                share = self.tree.share.item(child)
+            elif above.missing_share:
                 share = float(has_surrogates or branch == missing_branch)
-            self._branches[child] = side._replace(
-                missing_share=share if above.missing_share else 0.0,
-                by_surrogate=bool(has_surrogates),
-            )
-            self._merged[child] = side._replace(
-                low=None if side.only_missing else side.low or above.low,
-                high=None if side.only_missing else side.high or above.high,
-                missing_share=share * above.missing_share,
-                by_surrogate=bool(has_surrogates or above.by_surrogate),
-            )
+            if share or has_surrogates:
+                side = side._replace(missing_share=share, by_surrogate=has_surrogates)
+            self._branches[child] = side
+            self._merged[child] = side.after(above) if earlier else side
+
+    def _has_surrogates(self, node: int) -> bool:
+        return bool(self.tree.test_offsets.item(node + 1) - self.tree.test_offsets.item(node) > 1)
 
 
 def require_model(model: "TreeEstimator") -> None:
@@ -278,6 +299,7 @@ def percent(share: float) -> str:
     return ">99%" if 0.99 < share < 1 - 1e-9 else f"{share:.0%}"
 
 
+@lru_cache(maxsize=1024)  # most nodes of a large tree hold a few whole rows
 def amount_text(amount: float) -> str:
     """Return a count or a weight, which divided rows make fractional."""
     return f"{amount:.2g}" if amount < 1 else number_text(round(amount, 2 if amount < 10 else 1))
@@ -300,32 +322,3 @@ def _level_groups(test: Test, branch_count: int, span: range) -> Sequence[Sequen
     for level, branch in test.branches.items():
         groups[branch].append(level)
     return groups
-
-
-def _renamed(own: Sequence[Any], names: Names, parameter: str) -> list[str]:
-    """Return a name for each column or class, from a list or from a mapping that renames some."""
-    if names is None or isinstance(names, bool):  # scikit-learn takes class_names=True
-        return [str(each) for each in own]
-    if isinstance(names, Mapping):
-        if names and not any(each in names for each in own):
-            raise ValueError(
-                f"{parameter} renames {next(iter(names))!r}, which the model does not have."
-                f" Use its own names as keys, such as {own[0]!r}."
-            )
-        return [str(names.get(each, each)) for each in own]
-    if isinstance(names, str | set) or not isinstance(names, Iterable):
-        raise TypeError(f"{parameter} must be a list or a mapping, not {names!r}.")
-    given = [str(name) for name in names]
-    if len(given) != len(own):
-        raise ValueError(
-            f"{parameter} has {len(given)} names, but the model needs {len(own)}."
-            " Give one for each, in order, or a mapping that renames some."
-        )
-    # y.unique() lists the classes as they appear, which would put each one's name on another.
-    if given != (texts := [str(each) for each in own]) and sorted(given) == sorted(texts):
-        warn(
-            f"{parameter} lists the model's own names in another order, so it is not used."
-            " Leave it out, or pass a mapping if the names are meant to be exchanged."
-        )
-        return texts
-    return given

@@ -12,7 +12,8 @@ from ctree._data import read_row
 from ctree._data.encoding import locate
 from ctree._engine.inputs import UNSEEN
 from ctree._table import Table, level_text, one_line
-from ctree._views.conditions import Names, Wording, amount_text, percent
+from ctree._views.conditions import Wording, amount_text, percent
+from ctree._views.names import Names
 from ctree._views.values import value_text
 from ctree.tree import BLEND, STOP, most_probable
 

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, TextIO
 
 from ctree import _parameters as check
 from ctree._table import one_line
-from ctree._views.conditions import Names, Wording, amount_text, percent
+from ctree._views.conditions import Wording, amount_text, percent
 from ctree._views.drawing import palette
 from ctree._views.drawing.coloring import Coloring, coloring_for
+from ctree._views.names import Names
 from ctree._views.text import nodes_to_depth
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 _LINE_LENGTH = 60
 _PIECE_LENGTH = 2_000  # dot refuses a string of over 16,384 bytes, but joins pieces with +
-_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n"})
+_ESCAPES = ("\\", "\\\\"), ('"', '\\"'), ("&", "&amp;"), ("\n", "\\n")  # the backslash first
 
 
 def export_graphviz(
@@ -139,7 +140,7 @@ class _Statements:
         wording = self.wording
         named = self.label == "all" or (self.label == "root" and node == 0)
         lines = [f"node #{node}" if named else f"#{node}"] if self.node_ids else []
-        if not wording.tree.is_leaf[node]:
+        if not wording.tree.is_leaf.item(node):
             lines.append(wording.column(node) if is_open else "(...)")
         lines += [f"{name} = {text}" if named else text for name, text in self._figures(node)]
         if is_open and (surrogates := wording.surrogates(node)):
@@ -150,13 +151,13 @@ class _Statements:
         condition = self.wording.condition(node)
         known = condition.typeset_phrase if self.special_characters else condition.known_phrase
         lines = list(filter(None, [known, condition.missing_phrase]))
-        return f"{self.wording.tree.parent[node]} -> {node} [label={_label(lines)}] ;"
+        return f"{self.wording.tree.parent.item(node)} -> {node} [label={_label(lines)}] ;"
 
     def _figures(self, node: int) -> Iterator[tuple[str, str]]:
         wording, tree = self.wording, self.wording.tree
         if self.criterion:
-            yield self.criterion, f"{tree.impurity[node]:{self.digits}}"
-        rows = float(tree.row_count[node])
+            yield self.criterion, f"{tree.impurity.item(node):{self.digits}}"
+        rows = tree.row_count.item(node)
         yield "samples", percent(rows / tree.row_count[0]) if self.proportion else amount_text(rows)
         if not wording.classes:
             yield "value", wording.prediction(node)
@@ -192,13 +193,21 @@ def _settings(
 
 def _label(texts: list[str]) -> str:
     """Return texts as one label, in which line breaks stay and long lines wrap."""
-    lines: list[str] = []
-    for line in map(one_line, re.split(r"\r?\n", "\n".join(texts))):
-        lines += textwrap.wrap(line, _LINE_LENGTH) if len(line) > _LINE_LENGTH else [line]
+    lines = "\n".join(texts).replace("\r\n", "\n").split("\n")
+    if not "".join(lines).isprintable() or max(map(len, lines)) > _LINE_LENGTH:
+        lines = [part for line in map(one_line, lines) for part in _wrapped(line)]
     return _quoted("\n".join(lines))
+
+
+def _wrapped(line: str) -> list[str]:
+    return textwrap.wrap(line, _LINE_LENGTH) if len(line) > _LINE_LENGTH else [line]
 
 
 def _quoted(text: str) -> str:
     """Return a DOT string that shows this very text, though dot reads escapes and entities."""
-    pieces = (text[at : at + _PIECE_LENGTH] for at in range(0, len(text) or 1, _PIECE_LENGTH))
-    return " + ".join(f'"{piece.translate(_ESCAPES)}"' for piece in pieces)
+    if len(text) > _PIECE_LENGTH:
+        starts = range(0, len(text), _PIECE_LENGTH)
+        return " + ".join(_quoted(text[start : start + _PIECE_LENGTH]) for start in starts)
+    for character, escape in _ESCAPES:
+        text = text.replace(character, escape)
+    return f'"{text}"'

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 from ctree import _parameters as check
-from ctree._views.conditions import Names
 from ctree._views.drawing.options import MAX_LEAVES, Options
+from ctree._views.names import Names
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 from ctree import _parameters as check
 from ctree._data import Feature, Kind, check_class_count, learn_schema, read_table, read_weights
 from ctree._data.frames import is_dask
-from ctree._data.kinds import Rules, decide, needs_values
+from ctree._data.kinds import FEW_LEVELS, Rules, decide, is_identifier_name, needs_values
 from ctree._data.learning import chosen_columns
 from ctree._data.pairing import warn_of_reordered_rows
 from ctree._data.summary import summarise
 from ctree._data.tables import Table as RawTable
 from ctree._engine.growing import score_columns
 from ctree._engine.inputs import UNSEEN, Training
+from ctree._engine.predict import Router
 from ctree._table import Table
 from ctree._views.conditions import require_model
 from ctree._views.values import threshold_value
@@ -125,7 +126,7 @@ def _rankings(X: Any, y: Any, sample_weight: Any, categorical_features: Any) -> 
                 gini_index=gini_index(groups, training.outcome, training.weights),
                 threshold=threshold_value(feature, threshold),
                 missing=float(np.average(gaps, weights=training.weights)),
-                identifier=not chosen[index] and _is_identifier(raw, index, feature.name, kept),
+                identifier=not chosen[index] and _is_identifier(raw, index, feature, kept),
             )
         )
     return rows
@@ -207,8 +208,12 @@ def _cut(feature: Feature, column: NDArray[Any], midpoint: float, selection: str
 
 def _shares_at(model: "TreeEstimator", training: Training, node: int) -> Floats:
     """Return the part of each row that reaches a node."""
-    rows, ends, parts = model._router.spread(training.table)
-    below = (ends >= node) & (ends < model.tree_.subtree_end[node])
+    tree = model.tree_
+    above = (np.arange(len(tree)) < node) & (tree.subtree_end > node)
+    # Rows need only the splits above the node, and cutting all others renumbers it.
+    place = np.count_nonzero(above[tree.parent[1 : node + 1]])
+    rows, ends, parts = Router(tree.cut(~above)).spread(training.table)
+    below = ends == place
     if not below.any():
         raise ValueError(f"No row of X reaches node {node}. Pass the training data.")
     return np.bincount(rows[below], parts[below], training.table.row_count).clip(max=1.0)
@@ -223,7 +228,10 @@ def _without_unseen(training: Training) -> Training:
     return training._replace(table=training.table._replace(columns=columns))
 
 
-def _is_identifier(raw: RawTable, index: int, name: str, kept: NDArray[Any] | None) -> bool:
+def _is_identifier(raw: RawTable, index: int, feature: Feature, kept: NDArray[Any] | None) -> bool:
+    name = feature.name
+    if len(feature.levels) <= FEW_LEVELS and not is_identifier_name(name):
+        return False  # without reading the column again
     column = raw.column(index, name) if kept is None else raw.column(index, name).take(kept)
     summary = summarise(column, needs_values(name, column, Rules()))
     return decide(name, summary, Rules()).kind is Kind.IGNORED

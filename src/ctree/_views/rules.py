@@ -9,7 +9,8 @@ from ctree._data import encode_labels, read_targets, read_weights
 from ctree._data.pairing import warn_of_reordered_rows
 from ctree._engine.inputs import EncodedTable
 from ctree._table import Table
-from ctree._views.conditions import Condition, Names, Wording
+from ctree._views.conditions import Condition, Wording
+from ctree._views.names import Names
 from ctree.tree import STOP, Floats
 
 if TYPE_CHECKING:
@@ -92,11 +93,15 @@ def rules(
     predictions, confidence = tree.value[:, 0].tolist(), np.full(len(tree), np.nan)
     if wording.classes:
         labels = wording.classes if class_names is None else wording.class_names
-        predictions, confidence = [labels[each] for each in tree.majority], evidence.outcome
+        predictions, confidence = (
+            [labels[each] for each in tree.majority.tolist()],
+            evidence.outcome,
+        )
     figures = np.stack([evidence.support, confidence, lift], axis=1)
-    cells = np.where(np.isnan(figures), np.array(None), figures).tolist()
-    worded = _conditions(wording, (tree.is_leaf | (evidence.support > 0)).tolist())
-    rows = (Rule(node, text, predictions[node], *cells[node]) for node, text in worded)
+    wanted = tree.is_leaf | (evidence.support > 0)
+    cells = np.where(np.isnan(figures), np.array(None), figures)[wanted].T.tolist()
+    worded = zip(_conditions(wording, wanted.tolist()), *cells, strict=True)
+    rows = (Rule(node, text, predictions[node], *rest) for (node, text), *rest in worded)
     return Table(rows, Rule._fields)
 
 
@@ -140,11 +145,12 @@ def _conditions(wording: Wording, wanted: list[bool]) -> Iterator[tuple[int, str
     """Yield each wanted node with all that its path asks, in one clause per column."""
     tree = wording.tree
     paths: list[dict[int, str]] = [{}]  # at each depth above the node: column to clause
-    for node, parent in enumerate(tree.parent.tolist()):
+    columns = tree.feature[tree.parent].tolist()
+    for node, depth in enumerate(tree.depth.tolist()):
         if node:
-            del paths[tree.depth[node] :]
+            del paths[depth:]
             clause = _clause(wording.merged_condition(node))
-            paths.append(paths[-1] | {int(tree.feature[parent]): clause})
+            paths.append(paths[-1] | {columns[node]: clause})
         if wanted[node]:
             clauses = list(paths[-1].values())
             if not tree.is_leaf[node]:
@@ -162,7 +168,7 @@ def _joined(clauses: list[str]) -> str:
 
 def _no_branch(wording: Wording, node: int) -> str:
     """Word the values that stop a row at an inner node."""
-    branches = (wording.condition(child.id) for child in wording.tree[node].children)
+    branches = map(wording.condition, wording.tree.children_of(node))
     levels = ", ".join(level for branch in branches for level in branch.levels)
     clause = f"{wording.column(node)} not in {{{levels}}}"
     return f"({clause} or missing)" if wording.tree.missing_branch[node] == STOP else clause

@@ -7,10 +7,10 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ctree._views.conditions import Names
 from ctree._views.drawing import palette
 from ctree._views.drawing.options import MAX_LEAVES, Options
 from ctree._views.drawing.shapes import Box, Edge, Scene, Text
+from ctree._views.names import Names
 
 if TYPE_CHECKING:
     from ctree._estimator import TreeEstimator

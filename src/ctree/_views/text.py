@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from ctree import _parameters as check
 from ctree._table import one_line
-from ctree._views.conditions import Names, Wording, amount_text
+from ctree._views.conditions import Wording, amount_text
+from ctree._views.names import Names
 from ctree.tree import Tree
 
 if TYPE_CHECKING:
@@ -76,10 +77,10 @@ def nodes_to_depth(tree: Tree, deepest_split: int | None) -> Iterator[tuple[int,
     """Yield the nodes that a view shows, depth first, each with whether its branches follow."""
     node = 0
     while node < len(tree):
-        too_deep = deepest_split is not None and tree.depth[node] > deepest_split
-        is_open = not (too_deep or tree.is_leaf[node])
+        too_deep = deepest_split is not None and tree.depth.item(node) > deepest_split
+        is_open = not (too_deep or tree.is_leaf.item(node))
         yield node, is_open
-        node = node + 1 if is_open else int(tree.subtree_end[node])
+        node = node + 1 if is_open else tree.subtree_end.item(node)
 
 
 def _lines(

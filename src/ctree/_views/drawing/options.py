@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from ctree import _parameters as check
-from ctree._views.conditions import Names
+from ctree._views.names import Names
 
 MAX_LEAVES = 32
 """Unless told otherwise, a picture folds a tree to this many ends."""

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from ctree._views.conditions import Names, Wording
+from ctree._views.conditions import Wording
+from ctree._views.names import Names
 from ctree._views.sql.dialects import Dialect, dialect_named
 from ctree.tree import Tree
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import sqlglot
 from sqlglot import exp
 
 from ctree._data.schema import Feature
@@ -43,7 +42,8 @@ def query_text(
     if kept or inputs:
         source = _layer(source, [], kept | inputs, "encoded", dialect)
 
-    routes = Routes(tree, {index: _column(alias) for index, alias in aliases.items()}, dialect)
+    is_short = len(tree) <= _MOST_NODES_LAID_OUT
+    routes = Routes(tree, {i: _column(alias) for i, alias in aliases.items()}, dialect, is_short)
     source = _layer(source, [*kept, *inputs], {"node": routes.node()}, "routed", dialect)
     outputs = tree.probabilities if labels else tree.value
     scores = {f"score{n}": routes.score(_column("node"), each) for n, each in enumerate(outputs.T)}
@@ -60,7 +60,7 @@ def query_text(
     select = _select(source, [], results, dialect)
     # Some releases of sqlglot would indent a line break inside a name.
     names = [*table, *keep.values(), *results, *(each.name for each in features.values())]
-    pretty = len(tree) <= _MOST_NODES_LAID_OUT and "\n" not in "".join(names)
+    pretty = is_short and "\n" not in "".join(names)
     return str(select.sql(dialect.name, copy=False, pretty=pretty))
 
 
@@ -105,7 +105,7 @@ def _layer(
     source: Term, passed: list[str], added: Mapping[str, Term], alias: str, dialect: Dialect
 ) -> Term:
     select = _select(source, passed, added, dialect)
-    fence = sqlglot.parse_one(f"SELECT 1 {dialect.fence}", dialect=dialect.name)
+    fence = terms.parsed(f"SELECT 1 {dialect.fence}", dialect.name).copy()
     for clause in ("limit", "offset"):
         select.set(clause, fence.args.get(clause))
     return select.subquery(alias, copy=False)

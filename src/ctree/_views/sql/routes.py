@@ -5,6 +5,7 @@ from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
+from sqlglot import Dialect as SqlglotDialect
 from sqlglot import exp
 
 from ctree._views.sql import terms
@@ -25,9 +26,16 @@ class Fork(NamedTuple):
 class Routes:
     """Writes one tree's expressions. Each is linear in the tree, and built from the leaves up."""
 
-    def __init__(self, tree: Tree, columns: Mapping[int, Term], dialect: Dialect) -> None:
-        self._tree, self._columns, self._dialect = tree, columns, dialect
+    def __init__(
+        self, tree: Tree, columns: Mapping[int, Term], dialect: Dialect, is_laid_out: bool
+    ) -> None:
+        self._tree, self._dialect, self._is_laid_out = tree, dialect, is_laid_out
+        self._generator = SqlglotDialect.get_or_raise(dialect.name).generator()
+        self._columns = {index: self._written(column) for index, column in columns.items()}
         self._sizes = (tree.subtree_end - np.arange(len(tree))).tolist()
+        # A large tree repeats its numbers and its cuts, and sqlglot is slow to make and write them.
+        self._doubles: dict[str, Term] = {}
+        self._cuts: dict[tuple[int, float], list[Term]] = {}
         inner = np.flatnonzero(~tree.is_leaf).tolist()
         self._forks = {node: self._fork(node) for node in reversed(inner)}
 
@@ -54,7 +62,7 @@ class Routes:
 
     def score(self, node: Term, outputs: Floats) -> Term:
         """Return the row's figure, given each node's figure and the term for the row's node."""
-        figures = outputs.tolist()
+        node, figures = self._written(node), outputs.tolist()
         leaves = np.flatnonzero(self._tree.is_leaf).tolist()
         holding = sorted(inner for inner, fork in self._forks.items() if fork.can_hold)
         if self._tree.missing != "fractional" or not holding:
@@ -111,7 +119,7 @@ class Routes:
 
     def _fork(self, node: int) -> Fork:
         tests, gaps = self._tree[node].tests, int(self._tree.missing_branch[node])
-        children = [child.id for child in self._tree[node].children]
+        children = self._tree.children_of(node)
         tested = self._columns[tests[0].feature]
         if self._tree.missing == "surrogate":
             answers = [self._answers(test, len(children)) for test in tests]
@@ -136,10 +144,9 @@ class Routes:
             for level, branch in test.branches.items():
                 levels[branch].append(whole(level))
             return [_among(value, each) for each in levels]
-        low = terms.at_most(value, test.threshold, self._dialect)
+        low, high = self._cut(test.feature, test.threshold)
         if test.shape == Shape.ORDER:  # an unseen level is below zero
             low = exp.And(this=exp.GTE(this=value, expression=whole(0)), expression=low)
-        high = terms.above(value, test.threshold, self._dialect)
         return [high, low] if test.reversed else [low, high]
 
     def _answers(self, test: Test, branch_count: int) -> list[Term]:
@@ -152,8 +159,24 @@ class Routes:
             for wanted in conditions
         ]
 
+    def _cut(self, feature: int, threshold: float) -> list[Term]:
+        """Return the conditions for a column's values up to a threshold, and above it."""
+        if (feature, threshold) not in self._cuts:
+            low = terms.at_most(self._columns[feature], threshold, self._double)
+            self._cuts[feature, threshold] = [
+                self._written(low),
+                self._written(terms.opposite(low)),
+            ]
+        return self._cuts[feature, threshold]
+
     def _double(self, number: float) -> Term:
-        return terms.double(number, self._dialect)
+        if (digits := repr(number)) not in self._doubles:
+            self._doubles[digits] = self._written(terms.double(number, self._dialect))
+        return self._doubles[digits]
+
+    def _written(self, term: Term) -> Term:
+        """Return a term as finished text, unless its layout depends on where it stands."""
+        return term if self._is_laid_out else exp.Var(this=self._generator.sql(term))
 
 
 def _among(value: Term, choices: list[Term]) -> Term:

@@ -39,20 +39,19 @@ def to_double(term: Term) -> Term:
     return exp.Cast(this=term, to=exp.DataType(this=exp.DataType.Type.DOUBLE))
 
 
-def at_most(value: Term, limit: float, dialect: Dialect) -> Term:
+def at_most(value: Term, limit: float, to_term: Callable[[float], Term]) -> Term:
     """Return ``value <= limit``, NULL for NULL, without the infinity that MySQL lacks."""
     if limit == math.inf:
         return exp.EQ(this=value, expression=value)
     if limit == -math.inf:
-        return exp.LT(this=value, expression=double(-sys.float_info.max, dialect))
-    return exp.LTE(this=value, expression=double(limit, dialect))
+        return exp.LT(this=value, expression=to_term(-sys.float_info.max))
+    return exp.LTE(this=value, expression=to_term(limit))
 
 
-def above(value: Term, limit: float, dialect: Dialect) -> Term:
-    """Return the opposite of `at_most`."""
-    low = at_most(value, limit, dialect)
-    opposite = {exp.EQ: exp.NEQ, exp.LT: exp.GTE, exp.LTE: exp.GT}[type(low)]
-    return opposite(this=value, expression=low.expression)
+def opposite(low: Term) -> Term:
+    """Return the opposite of what `at_most` gave."""
+    comparison = {exp.EQ: exp.NEQ, exp.LT: exp.GTE, exp.LTE: exp.GT}[type(low)]
+    return comparison(this=low.this, expression=low.expression)
 
 
 def is_null(value: Term) -> Term:
@@ -76,7 +75,7 @@ def name(value: str, dialect: Dialect) -> Term:
 
 def snippet(source: str, value: Term, dialect: Dialect) -> Term:
     """Return one of the dialect's snippets, applied to a value."""
-    return exp.replace_placeholders(_parsed(source, dialect.name), x=value)
+    return exp.replace_placeholders(parsed(source, dialect.name), x=value)
 
 
 def case(whens: Iterable[When], otherwise: Term = None, subject: Term = None) -> Term:
@@ -94,7 +93,8 @@ def gathered(parts: Sequence[Any], join: Callable[[Sequence[Any]], Any]) -> Any:
 
 
 @lru_cache
-def _parsed(source: str, dialect: str) -> Term:
+def parsed(source: str, dialect: str) -> Term:
+    """Return some SQL of our own. The result is shared, so copy it before use."""
     return sqlglot.parse_one(source, dialect=dialect)
 
 
