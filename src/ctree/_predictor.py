@@ -57,8 +57,7 @@ class Predictor:
         if is_dask(X):
             return self._lazily(Predictor.predict, X)
         table = self.encode(X)
-        nodes, divided = self._route(table, n_jobs)
-        answers: NDArray[Any] = self.predictions.take(nodes)
+        answers, divided = self._look_up(table, self.predictions, n_jobs)
         if len(divided):
             answers[divided] = self._decide(self.router.blend(table, divided, self.outputs))
         return answers
@@ -68,8 +67,7 @@ class Predictor:
         if is_dask(X):
             return self._lazily(Predictor.predict_proba, X)
         table = self.encode(X)
-        nodes, divided = self._route(table, n_jobs)
-        shares: Floats = self.outputs.take(nodes, axis=0)
+        shares, divided = self._look_up(table, self.outputs, n_jobs)
         if len(divided):
             shares[divided] = self.router.blend(table, divided, self.outputs)
         return shares
@@ -96,6 +94,11 @@ class Predictor:
 
     def _route(self, table: EncodedTable, n_jobs: int | None) -> tuple[Integers, Integers]:
         return self.router.apply(table, thread_count(n_jobs, table.row_count))
+
+    def _look_up(
+        self, table: EncodedTable, by_node: NDArray[Any], n_jobs: int | None
+    ) -> tuple[NDArray[Any], Integers]:
+        return self.router.answer(table, by_node, thread_count(n_jobs, table.row_count))
 
     def _decide(self, outputs: Floats) -> NDArray[Any]:
         return outputs[:, 0] if self.classes is None else self.classes[most_probable(outputs)]

@@ -1,39 +1,36 @@
-# A tree packed for taking many rows through it side by side.
-
 cimport cython
 from libc.stdint cimport uint32_t
 
-from ctree._engine.columns cimport Column, Columns
-from ctree._engine.memory cimport Stack
-from ctree._engine.nodes cimport LinkedTree
-from ctree._engine.watch cimport Watch
+from ctree._engine.blocks cimport BLOCK_ROWS, Block
+from ctree._engine.packed cimport Link, PackedTree
 
 
-cdef struct Step:
-    # A node, for the usual case of a known number against a threshold.
-    double threshold  # NaN for any other test
-    uint32_t column
-    uint32_t low  # the next step, which for a value above the threshold is the one after this
+cdef enum:
+    LANES = 12  # rows at once: enough to keep the processor busy while each waits for its step
 
 
-cdef struct Detour:
-    # A node's answers to the other cases, looked up where that takes little memory.
-    uint32_t for_gap
-    uint32_t level_count
-    size_t first_level  # in `level_steps`
+cdef struct Position:
+    uint32_t row  # in the block
+    uint32_t spot
 
 
 @cython.final
 cdef class Lockstep:
-    cdef LinkedTree linked
-    # One for each node, in the linked tree's order, and then for each a *resting* step that leads
-    # back to itself. A leaf's own step leads to its resting one.
-    cdef Step* steps
-    cdef Detour* detours
-    cdef Stack level_steps
-    cdef int steps_per_round  # after which rows that have come to rest make way for new ones
+    cdef PackedTree tree
+    cdef Block block
+    cdef const Link[::1] links
+    cdef int first_round  # its steps
+    cdef bint expects_gaps
 
-    # Writes, for each row from `start` to before `end`, the place of the node where it rests.
-    cdef int descend(
-        self, Columns columns, Py_ssize_t start, Py_ssize_t end, Py_ssize_t* places, Watch watch
-    ) except -1
+    cdef Position[BLOCK_ROWS + LANES] moving  # with room to fill the last lanes
+    cdef Py_ssize_t moving_count  # at the start of this round
+    cdef Py_ssize_t kept_count  # for the next round, so far
+
+    cdef const char* ahead  # the next byte to read ahead
+    cdef Py_ssize_t pace  # the bytes from one such read to the next; 0 for none
+
+    cdef uint32_t[BLOCK_ROWS] ends  # the spot of each of the block's rows
+    cdef unsigned char[::1] divided  # marks the table's rows that divide at their ends
+
+    # Takes up to BLOCK_ROWS rows as far as they go.
+    cdef void descend(self, Py_ssize_t first_row, Py_ssize_t count) noexcept nogil

@@ -1,202 +1,183 @@
 """Take blocks of rows down a tree a step at a time.
 
 One row's steps each wait for the last, and end in a branch that no processor can guess. Taken in
-turn and without branches, the steps of many rows overlap.
+turn and without branches, the steps of many rows overlap. After each *round* of steps, the rows
+that have come to rest leave.
 """
 
 cimport cython
-from libc.math cimport INFINITY, NAN, isnan
-from libc.stdint cimport UINT32_MAX, int32_t
+from libc.math cimport ceil, isnan
+from libc.stdint cimport int32_t
 
-from ctree._engine.columns cimport FLOAT32, FLOAT64, read_cell
-from ctree._engine.memory cimport Arena
-from ctree._engine.nodes cimport LEVELS, THRESHOLD, Node, Test, branch_of, row_branch
+from ctree._engine.blocks cimport CACHE_LINE, Copy, touch
+from ctree._engine.columns cimport Columns
+from ctree._engine.nodes cimport BLEND, row_branch
+from ctree._engine.packed cimport LeapTable, first_child_of, node_at, offset_of
 
-cdef extern from "<math.h>" nogil:
-    bint isgreater(double, double)
-    bint isunordered(double, double)
+cdef enum:
+    LONGEST_ROUND = 24  # steps
+    LATER_ROUND = 4
+    READS_AHEAD = 4  # at each step of all the lanes
+    SHORT_ROW = 96  # bytes; the first steps of such rows read steadily enough
 
-cdef extern from * nogil:
-    bint unlikely(bint)  # Cython's own portable hint
-
-ctypedef fused Cell:
+ctypedef fused Number:
     float
     double
 
-cdef enum:
-    BLOCK_ROWS = 256
-    LANES = 8  # rows at once: as many as stay in registers
-    LONGEST_ROUND = 12
-    LEVELS_ALWAYS_TABLED = 128
+# What a step is ready for. Being types, they each get their own compiled loop.
+cdef enum KnownNumbers:
+    KNOWN_NUMBERS
 
-cdef uint32_t ASK_THE_NODE = UINT32_MAX
+cdef enum NumbersAndGaps:
+    NUMBERS_AND_GAPS
+
+cdef enum Anything:
+    ANYTHING
+
+ctypedef fused Expected:
+    KnownNumbers
+    NumbersAndGaps
+    Anything
 
 
 @cython.final
 cdef class Lockstep:
-    """The packed form of a linked tree."""
+    """One thread's way through a packed tree, for the rows of one table."""
 
-    def __cinit__(self, LinkedTree linked):
-        cdef Py_ssize_t place
-        cdef double depth = 0  # on average
-        self.linked, self.level_steps = linked, Stack(sizeof(uint32_t))
-        self.steps = <Step*>linked.arena.reserve(2 * linked.count * sizeof(Step))
-        self.detours = <Detour*>linked.arena.reserve(linked.count * sizeof(Detour))
-        for place in range(linked.count):
-            self.steps[place] = Step(INFINITY, 0, linked.count + place)
-            self.steps[linked.count + place] = self.steps[place]
-            if linked.nodes[place].child_count:
-                pack(self, place)
-                depth += linked.nodes[place].weight / linked.nodes.weight
-        # A shallow tree is done in one round. In a deep one, rows come to rest at many depths.
-        self.steps_per_round = LONGEST_ROUND // 2
-        if 0 < depth <= LONGEST_ROUND:
-            self.steps_per_round = max(<int>(depth + 0.99), 1)
+    def __cinit__(self, PackedTree tree, Columns columns, unsigned char[::1] divided):
+        self.tree, self.block, self.divided = tree, Block(tree, columns), divided
+        self.links = tree.links(self.block.offsets)
+        self.first_round = LONGEST_ROUND
+        if 0 < tree.mean_depth < LONGEST_ROUND:
+            self.first_round = <int>ceil(tree.mean_depth)
 
-    cdef int descend(
-        self, Columns columns, Py_ssize_t start, Py_ssize_t end, Py_ssize_t* places, Watch watch
-    ) except -1:
-        cdef Arena arena = Arena()
-        cdef Block block = Block(
-            columns=columns.items, first_row=start, count=0, stride=0,
-            starts=<const char**>arena.reserve(columns.count * sizeof(char*)),
-        )
-        cdef double* converted = NULL
-        if not is_uniform(columns):
-            converted = arena.doubles(columns.count * BLOCK_ROWS)
-        with nogil:
-            while block.first_row < end:
-                block.count = min(end - block.first_row, <Py_ssize_t>BLOCK_ROWS)
-                load(&block, columns.count, converted)
-                if converted == NULL and columns.items[0].cell_type == FLOAT32:
-                    descend_block(self, &block, places + block.first_row, <float>0)
-                else:
-                    descend_block(self, &block, places + block.first_row, <double>0)
-                block.first_row += block.count
-                watch.tick(16 * block.count)
-        return 0
+    cdef void descend(self, Py_ssize_t first_row, Py_ssize_t count) noexcept nogil:
+        cdef Py_ssize_t row
+        self.block.load(first_row, count)
+        for row in range(count):
+            self.moving[row] = Position(row, 0)
+        self.moving_count, self.expects_gaps = count, False
+        plan_reading_ahead(self)
+        run_round(self, self.first_round)
+        self.pace = 0
+        while self.moving_count:
+            run_round(self, LATER_ROUND)
 
 
-cdef int pack(Lockstep lockstep, Py_ssize_t place) except -1:
-    cdef const Node* node = &lockstep.linked.nodes[place]
-    cdef const Test* test = node.tests
-    cdef Detour* detour = &lockstep.detours[place]
-    cdef bint is_plain = test.shape == THRESHOLD and not test.reversed
-    cdef int32_t level, branch
-    lockstep.steps[place] = Step(
-        test.threshold if is_plain else NAN, test.column, node.children - lockstep.linked.nodes
-    )
-    detour[0] = Detour(ASK_THE_NODE, 0, lockstep.level_steps.count)
-    if node.test_count == 1:
-        detour.for_gap = step_for(lockstep, place, node.missing_branch)
-    if test.shape != LEVELS:
-        return 0
-    cdef Py_ssize_t highest = test.listings[test.listing_count - 1].level
-    if 0 <= highest < LEVELS_ALWAYS_TABLED + 4 * <Py_ssize_t>test.listing_count:
-        detour.level_count = highest + 1
-    for level in range(<int32_t>detour.level_count):
-        branch = branch_of(test, level)
-        (<uint32_t*>lockstep.level_steps.push())[0] = (
-            step_for(lockstep, place, branch) if branch >= 0 else ASK_THE_NODE
-        )
-    return 0
+cdef void plan_reading_ahead(Lockstep lockstep) noexcept nogil:
+    """Spread reads of the next block over the first round, unless they would skip cache lines.
+
+    Steps read a row's cells in no order, and the processor fetches ahead only of a steady reader.
+    """
+    cdef Py_ssize_t stride = lockstep.block.stride
+    cdef Py_ssize_t pace = stride * LANES // (READS_AHEAD * lockstep.first_round)
+    cdef Py_ssize_t rows_left = lockstep.block.columns.row_count - lockstep.block.first_row
+    if lockstep.block.copies != NULL or rows_left <= 2 * BLOCK_ROWS:
+        return
+    if stride > SHORT_ROW and pace <= CACHE_LINE:
+        lockstep.ahead, lockstep.pace = lockstep.block.start + BLOCK_ROWS * stride, pace
 
 
-cdef inline uint32_t step_for(Lockstep lockstep, size_t place, int32_t branch) noexcept nogil:
-    return lockstep.steps[place].low + branch if branch >= 0 else lockstep.linked.count + place
+cdef void run_round(Lockstep lockstep, int steps) noexcept nogil:
+    cdef Py_ssize_t lane, first = 0
+    for lane in range(LANES):
+        lockstep.moving[lockstep.moving_count + lane] = Position(0, 0)
+    lockstep.kept_count = 0
+    while first < lockstep.moving_count:
+        if not lockstep.tree.is_plain:
+            run_lanes(lockstep, first, steps, lockstep.tree.thresholds, ANYTHING)
+        elif lockstep.block.is_float32:
+            run_plain_lanes(lockstep, first, steps, lockstep.tree.float32_thresholds)
+        else:
+            run_plain_lanes(lockstep, first, steps, lockstep.tree.thresholds)
+        first += LANES
+    lockstep.moving_count = lockstep.kept_count
 
 
-cdef struct Block:
-    # Some rows of the used columns, all of one type and stride.
-    const Column* columns  # the whole table
-    Py_ssize_t first_row
-    Py_ssize_t count
-    Py_ssize_t stride
-    const char** starts
-
-
-cdef bint is_uniform(Columns columns) noexcept:
-    cdef Column first = columns.items[0], column
-    cdef Py_ssize_t index
-    for index in range(columns.count):
-        column = columns.items[index]
-        if column.cell_type != first.cell_type or column.stride != first.stride:
-            return False
-    return first.cell_type == FLOAT32 or first.cell_type == FLOAT64
-
-
-cdef void load(Block* block, Py_ssize_t column_count, double* converted) noexcept nogil:
-    """Point the block at its rows: where they are, or converted if the columns differ."""
-    cdef Py_ssize_t index, row
-    cdef Column column
-    block.stride = block.columns[0].stride if converted == NULL else <Py_ssize_t>sizeof(double)
-    for index in range(column_count):
-        column = block.columns[index]
-        if converted == NULL:
-            block.starts[index] = column.start + block.first_row * column.stride
-            continue
-        block.starts[index] = <char*>(converted + index * BLOCK_ROWS)
-        for row in range(block.count):
-            converted[index * BLOCK_ROWS + row] = read_cell(&column, block.first_row + row)
-
-
-cdef void descend_block(
-    Lockstep lockstep, const Block* block, Py_ssize_t* results, Cell cell
+cdef inline void run_plain_lanes(
+    Lockstep lockstep, Py_ssize_t first, int steps, Number* thresholds
 ) noexcept nogil:
-    """Take a block's rows to rest, in rounds. `cell` is passed for its type alone."""
-    cdef uint32_t[BLOCK_ROWS + LANES] places, rows  # of the rows still on their way
-    cdef Py_ssize_t index, kept, count = block.count, first_resting = lockstep.linked.count
-    cdef Py_ssize_t following
-    for index in range(count):
-        places[index], rows[index] = 0, index
-    while count:
-        for index in range(count, count + LANES):
-            places[index], rows[index] = first_resting, 0
-        for index in range((count + LANES - 1) // LANES):
-            run_lanes(lockstep, block, places + index * LANES, rows + index * LANES, cell)
-        kept = 0
-        for index in range(count):
-            following = lockstep.steps[places[index]].low
-            results[rows[index]] = following - first_resting
-            places[kept], rows[kept] = places[index], rows[index]
-            kept += following < first_resting
-        count = kept
+    """Take the quicker steps until the block's first gap."""
+    if lockstep.expects_gaps or not run_lanes(lockstep, first, steps, thresholds, KNOWN_NUMBERS):
+        lockstep.expects_gaps = True
+        run_lanes(lockstep, first, steps, thresholds, NUMBERS_AND_GAPS)
 
 
-cdef inline void run_lanes(
-    Lockstep lockstep, const Block* block, uint32_t* places, const uint32_t* rows, Cell value
+cdef inline bint run_lanes(
+    Lockstep lockstep, Py_ssize_t first, int steps, Number* thresholds, Expected expected
 ) noexcept nogil:
-    cdef const Step* steps = lockstep.steps
-    cdef const char** starts = block.starts
-    cdef const Step* at[LANES]
-    cdef Py_ssize_t[LANES] offsets
+    """Move LANES rows on, unless one meets a gap that is not expected. Return whether they did."""
+    cdef const Position* positions = lockstep.moving + first
+    cdef const char* starts[LANES]
+    cdef size_t[LANES] spots
+    cdef const char* ahead = lockstep.ahead
     cdef Py_ssize_t lane
+    cdef Number step_sum, total = 0  # a sum of the cells is the cheapest way to notice a NaN
     for lane in range(LANES):
-        at[lane], offsets[lane] = steps + places[lane], rows[lane] * block.stride
-    for _ in range(lockstep.steps_per_round):
+        spots[lane] = positions[lane].spot
+        starts[lane] = lockstep.block.start + positions[lane].row * lockstep.block.stride
+    for _ in range(steps):
+        if lockstep.pace:
+            for _read in range(READS_AHEAD):
+                touch(ahead)
+                ahead += lockstep.pace
+        step_sum = 0
         for lane in range(LANES):
-            value = (<const Cell*>(starts[at[lane].column] + offsets[lane]))[0]
-            if unlikely(isunordered(value, at[lane].threshold)):
-                at[lane] = steps + detour(lockstep, at[lane] - steps, value, block, rows[lane])
-            else:
-                at[lane] = steps + (at[lane].low + <uint32_t>isgreater(value, at[lane].threshold))
-    for lane in range(LANES):
-        places[lane] = at[lane] - steps
+            step_sum += take_step(lockstep, starts[lane], &spots[lane], thresholds, expected)
+        total += step_sum
+    if Expected is KnownNumbers and isnan(total):
+        return False
+    lockstep.ahead = ahead
+    settle(lockstep, first, spots, expected)
+    return True
 
 
-cdef uint32_t detour(
-    Lockstep lockstep, size_t place, double value, const Block* block, Py_ssize_t row
+cdef inline Number take_step(
+    Lockstep lockstep, const char* row, size_t* spot, Number* thresholds, Expected expected
 ) noexcept nogil:
-    cdef uint32_t following = lockstep.steps[place].low
-    if following >= lockstep.linked.count:
-        return following
-    cdef const Detour* known = &lockstep.detours[place]
-    following = known.for_gap if isnan(value) else ASK_THE_NODE
-    if 0 <= value < known.level_count and value == <int32_t>value:
-        following = (<uint32_t*>lockstep.level_steps.items)[known.first_level + <int32_t>value]
-    if following != ASK_THE_NODE:
-        return following
+    """Move a row to its next spot, and return the cell that decided."""
+    cdef Link link = lockstep.links[spot[0]]
+    cdef const char* cell = row + offset_of(link)
+    cdef Number value = (<const Number*>cell)[0]
+    cdef uint32_t leap = 0
+    cdef LeapTable table
+    if Expected is NumbersAndGaps:
+        leap = lockstep.tree.gap_leaps[spot[0]] * <uint32_t>(value != value)
+    elif Expected is Anything:
+        table = lockstep.tree.tables[spot[0]]
+        leap = (<uint32_t*>lockstep.tree.leaps.items)[
+            table.start + min((<const Copy*>cell).code, table.last_code)
+        ]
+    spot[0] = first_child_of(link) + <size_t>(value > thresholds[spot[0]]) + leap
+    return value
+
+
+cdef inline void settle(
+    Lockstep lockstep, Py_ssize_t first, const size_t* spots, Expected expected
+) noexcept nogil:
+    """Note where the lanes' rows are, and keep for the next round those that can go further."""
+    cdef const Link* links = &lockstep.links[0]
+    cdef Py_ssize_t lane, kept = lockstep.kept_count, filled = lockstep.moving_count - first
+    cdef size_t spot
+    cdef uint32_t row
+    for lane in range(LANES):
+        if lane == filled:
+            break
+        row, spot = lockstep.moving[first + lane].row, spots[lane]
+        if Expected is not KnownNumbers and spot >= lockstep.tree.count:
+            spot = ask_the_node(lockstep, spot, lockstep.block.first_row + row)
+        lockstep.ends[row], lockstep.moving[kept] = spot, Position(row, spot)
+        kept += first_child_of(links[spot]) != spot
+    lockstep.kept_count = kept
+
+
+cdef size_t ask_the_node(Lockstep lockstep, size_t waiting, Py_ssize_t row) noexcept nogil:
+    """Return the child that the full rule gives a waiting row, or else its waiting spot."""
     cdef int32_t branch = row_branch(
-        lockstep.linked, &lockstep.linked.nodes[place], block.columns, block.first_row + row
+        lockstep.tree.linked, node_at(lockstep.tree, waiting), lockstep.block.columns.items, row
     )
-    return step_for(lockstep, place, branch)
+    if branch >= 0:
+        return lockstep.tree.first_children[waiting - lockstep.tree.count] + branch
+    if branch == BLEND:
+        lockstep.divided[row] = True
+    return waiting

@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,6 +12,11 @@ class Router:
     def __init__(self, tree: Tree) -> None: ...
     def apply(self, table: EncodedTable, threads: int = 1) -> tuple[Integers, Integers]:
         """Return the deepest node that each whole row reaches, and the rows that divide there."""
+
+    def answer(
+        self, table: EncodedTable, answers: NDArray[Any], threads: int = 1
+    ) -> tuple[NDArray[Any], Integers]:
+        """Do as ``apply`` does, but give ``answers[node]`` in place of each node."""
 
     def blend(self, table: EncodedTable, rows: Integers, outputs: Floats) -> Floats:
         """Return, for each of ``rows``, the mix of ``outputs[node]`` over where its parts end."""

@@ -1,12 +1,15 @@
 """Send rows through a fitted tree."""
 
 cimport cython
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint32_t
+from libc.string cimport memcpy
 
+from ctree._engine.blocks cimport BLOCK_ROWS
 from ctree._engine.columns cimport Column, Columns
 from ctree._engine.lockstep cimport Lockstep
 from ctree._engine.memory cimport Stack
 from ctree._engine.nodes cimport BLEND, STOP, LinkedTree, Node, route, row_branch
+from ctree._engine.packed cimport PackedTree
 from ctree._engine.watch cimport Watch
 
 import numpy as np
@@ -36,12 +39,13 @@ cdef class Router:
     """Sends rows through one tree. Build it once; any number of threads may share it."""
 
     cdef LinkedTree linked
-    cdef Lockstep lockstep
+    cdef PackedTree packed  # None until there are enough rows to need it
+    cdef object node_numbers
     cdef double* shares  # of each node in its family, by place; NULL if no node blends
 
     def __cinit__(self, tree):
         self.linked = LinkedTree(tree)
-        self.lockstep = Lockstep(self.linked)
+        self.node_numbers = np.arange(self.linked.count)
         if not (tree.missing_branch == <int>BLEND).any():
             return
         cdef const double[:] shares = tree.share
@@ -52,38 +56,51 @@ cdef class Router:
 
     def apply(self, table, Py_ssize_t threads=1):
         """Return the deepest node that each whole row reaches, and the rows that divide there."""
-        cdef Columns columns = Columns(table, self.linked.features)
+        if self._is_little_work(table):
+            return self._apply_singly(Columns(table, self.linked.features))
+        return self._answer_together(table, self.node_numbers, threads)
+
+    def answer(self, table, answers, Py_ssize_t threads=1):
+        """Do as ``apply`` does, but give ``answers[node]`` in place of each node."""
+        if len(answers) != self.linked.count:
+            raise ValueError("There must be one answer for each node.")
+        if self._is_little_work(table) or answers.dtype.hasobject:
+            nodes, divided = self.apply(table, threads)
+            return answers.take(nodes, 0), divided
+        return self._answer_together(table, answers, threads)
+
+    cdef bint _is_little_work(self, table) except -1:
+        return table.row_count < FEWEST_LOCKSTEP_ROWS or not self.linked.features
+
+    cdef tuple _apply_singly(self, Columns columns):
         nodes = np.empty(columns.row_count, np.intp)
         cdef Py_ssize_t[::1] view = nodes
-        cdef Py_ssize_t row, divided_count = 0
-        cdef const Node* root = self.linked.nodes
-        if columns.row_count >= FEWEST_LOCKSTEP_ROWS and columns.count:
-            team = Team(min(threads, columns.row_count // ROWS_PER_THREAD))
-            divided_count = self._apply_together(columns, nodes, team)
-        elif columns.row_count:
-            for row in range(columns.row_count):
-                view[row] = walk(self.linked, root, columns.items, row) - root
-            divided_count = number_nodes(self, columns.items, &view[0], 0, columns.row_count)
-        if not divided_count:
-            return nodes, NO_ROWS
-        divided = np.flatnonzero(nodes < 0)
-        nodes[divided] = ~nodes[divided]
-        return nodes, divided
+        cdef const Node* node
+        cdef Py_ssize_t row
+        cdef list divided = []
+        for row in range(columns.row_count):
+            node = walk(self.linked, self.linked.nodes, columns.items, row)
+            view[row] = self.linked.numbers[node - self.linked.nodes]
+            if row_branch(self.linked, node, columns.items, row) == BLEND:
+                divided.append(row)
+        return nodes, np.array(divided, np.intp) if divided else NO_ROWS
 
-    def _apply_together(self, Columns columns, nodes, team):
-        divided_counts = []
+    def _answer_together(self, table, answers, Py_ssize_t threads):
+        cdef Columns columns = Columns(table, self.linked.features)
+        if self.packed is None:
+            self.packed = PackedTree(self.linked)
+        results = np.empty((columns.row_count, *answers.shape[1:]), answers.dtype)
+        divided = np.zeros(0 if self.shares == NULL else columns.row_count, bool)
+        source, target = bytes_by_row(np.ascontiguousarray(answers)), bytes_by_row(results)
+        team = Team(min(threads, columns.row_count // ROWS_PER_THREAD))
 
-        def apply_share(member):
-            cdef Py_ssize_t[::1] view = nodes
-            cdef Py_ssize_t start, end, divided_count
+        def answer_share(member):
             start, end = team.share(columns.row_count, member)
-            self.lockstep.descend(columns, start, end, &view[0], Watch(team.check))
-            with nogil:
-                divided_count = number_nodes(self, columns.items, &view[0], start, end)
-            divided_counts.append(divided_count)
+            lockstep = Lockstep(self.packed, columns, divided.view(np.uint8))
+            answer_rows(lockstep, start, end, source, target, Watch(team.check))
 
-        team.run(apply_share, columns.row_count)
-        return sum(divided_counts)
+        team.run(answer_share, columns.row_count)
+        return results, divided.nonzero()[0]
 
     @cython.boundscheck(True)
     def blend(self, table, const Py_ssize_t[:] rows, const double[:, :] outputs):
@@ -139,20 +156,41 @@ cdef inline const Node* walk(
     return node
 
 
-cdef Py_ssize_t number_nodes(
-    Router router, const Column* columns, Py_ssize_t* nodes, Py_ssize_t start, Py_ssize_t end
+cdef bytes_by_row(array):
+    return array.reshape(len(array), -1).view(np.uint8)
+
+
+cdef int answer_rows(
+    Lockstep lockstep,
+    Py_ssize_t start,
+    Py_ssize_t end,
+    const unsigned char[:, ::1] answers,
+    unsigned char[:, ::1] results,
+    Watch watch,
+) except -1:
+    cdef size_t size = answers.shape[1]
+    with nogil:
+        while start < end:
+            lockstep.descend(start, min(end - start, <Py_ssize_t>BLOCK_ROWS))
+            # A copy of a size that the compiler knows is one instruction.
+            if size == 8:
+                copy_answers(lockstep, &answers[0, 0], &results[start, 0], 8)
+            elif size == 1:
+                copy_answers(lockstep, &answers[0, 0], &results[start, 0], 1)
+            else:
+                copy_answers(lockstep, &answers[0, 0], &results[start, 0], size)
+            start += lockstep.block.count
+            watch.tick(16 * lockstep.block.count)
+    return 0
+
+
+cdef inline void copy_answers(
+    Lockstep lockstep, const unsigned char* answers, unsigned char* results, size_t size
 ) noexcept nogil:
-    """Turn places into node numbers, inverted where the row divides. Return how many do."""
-    cdef const Py_ssize_t* numbers = router.linked.numbers
-    cdef Py_ssize_t row, place, divided_count = 0
-    cdef bint blends = router.shares != NULL
-    for row in range(start, end):
-        place = nodes[row]
-        nodes[row] = numbers[place]
-        if blends and row_branch(router.linked, &router.linked.nodes[place], columns, row) == BLEND:
-            nodes[row] = ~nodes[row]
-            divided_count += 1
-    return divided_count
+    cdef const uint32_t* numbers = lockstep.tree.numbers
+    cdef Py_ssize_t row
+    for row in range(lockstep.block.count):
+        memcpy(results + row * size, answers + numbers[lockstep.ends[row]] * size, size)
 
 
 cdef Py_ssize_t follow_parts(
