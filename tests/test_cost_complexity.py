@@ -189,3 +189,15 @@ def test_the_scale_of_the_targets_does_not_change_the_choice(scale):
 def test_unusable_folds_are_refused(cv):
     with pytest.raises(ValueError, match=r"^cv "):
         ctree.CARTClassifier(ccp_alpha="cv", cv=cv).fit([[0], [1]], [0, 1])
+
+
+@pytest.mark.parametrize("size", [3, 2**16, 2**31 - 1, 2**60])
+def test_integers_are_dealt_as_the_floats_that_rank_alike(size):
+    ranks = np.random.default_rng(0).integers(3, size=(200, 4))
+    y = np.arange(200) % 2
+
+    def held_out(X):
+        folds = make_folds(3, ctree.CARTClassifier()._prepare(X, y, None))
+        return [sorted(np.c_[ranks, y][fold.held_out].tolist()) for fold in folds]
+
+    assert held_out(np.array([-1, 0, size - 1])[ranks]) == held_out(ranks + 0.5)

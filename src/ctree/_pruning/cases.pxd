@@ -11,6 +11,7 @@ from ctree._engine.columns cimport Columns
 from ctree._engine.judging cimport EPSILON
 from ctree._engine.memory cimport Arena, Stack
 from ctree._engine.nodes cimport Node
+from ctree._pruning.narrowing cimport Source
 
 
 cdef struct Case:
@@ -43,6 +44,7 @@ cdef struct Dealing:
 @cython.final
 cdef class Cases:
     cdef Columns columns
+    cdef Source* sources  # one for each column
     cdef Case* items
     cdef Case* spare
     cdef int32_t* branches  # of the cases that are being grouped

@@ -10,6 +10,7 @@ from ctree._engine.columns cimport Column, read_cell
 from ctree._engine.impurity cimport CLASSES, ROWS, WEIGHT, clear
 from ctree._engine.nodes cimport LEVELS, NO_VALUE, STOP, LinkedTree, Listing, Test, new_leaves
 from ctree._pruning.charges cimport notes_width
+from ctree._pruning.narrowing cimport fill_source, read_source
 
 import numpy as np
 
@@ -27,8 +28,11 @@ cdef class Cases:
         self.spare = <Case*>self.arena.reserve_large(count * sizeof(Case))
         self.branches = <int32_t*>self.arena.reserve(count * sizeof(int32_t))
         read_rows(self, training)
+        self.sources = <Source*>self.arena.reserve(self.columns.count * sizeof(Source))
         for column in range(self.columns.count):
-            self.has_gaps |= mark_gaps(self.items, count, self.columns.items[column])
+            fill_source(&self.sources[column], self.columns.items[column], count, self.arena)
+            if self.sources[column].narrow == NULL:
+                self.has_gaps |= mark_gaps(self.items, count, self.columns.items[column])
         reserve_levels(self, max(training.level_counts, default=0))
         check_splits(linked, self.level_count)
 
@@ -68,12 +72,12 @@ cdef class Cases:
         if not dealing.divided_count:
             return
         cdef Span own = groups_of(self, dealing)[dealing.branch].span
-        cdef Column column = column_of(self, dealing.node)
+        cdef Source source = source_of(self, dealing.node)
         cdef Span lent = Span(own.start, own.end + dealing.divided_count)
         cdef double value, share = share_of(self, dealing, dealing.branch) or 1
         cdef Py_ssize_t index
         for index in range(lent.start, lent.end):
-            value = read_cell(&column, self.items[index].row)
+            value = read_source(&source, self.items[index].row)
             self.branches[index] = value == value
         for index in range(lent.start, partition(self, lent)):
             self.items[index].weight /= share
@@ -151,9 +155,9 @@ cdef bint mark_gaps(Case* items, Py_ssize_t count, Column column) noexcept nogil
     return found
 
 
-cdef inline Column column_of(Cases cases, const Node* node) noexcept nogil:
+cdef inline Source source_of(Cases cases, const Node* node) noexcept nogil:
     """Return a copy, whose cell type the compiler can then test outside a loop."""
-    return cases.columns.items[node.tests.column]
+    return cases.sources[node.tests.column]
 
 
 cdef inline double weight_of(const Case* items, Span span) noexcept nogil:
@@ -169,14 +173,14 @@ cdef bint route_by_threshold(Cases cases, const Node* node, Span span) noexcept 
 
     Cells lie far apart. While no case is being moved, the processor can fetch many at once.
     """
-    cdef Column column = column_of(cases, node)
+    cdef Source source = source_of(cases, node)
     cdef double value, threshold = node.tests.threshold
     cdef const Case* items = cases.items
     cdef int32_t* branches = cases.branches
     cdef int32_t lowest = 0
     cdef Py_ssize_t index
     for index in range(span.start, span.end):
-        value = read_cell(&column, items[index].row)
+        value = read_source(&source, items[index].row)
         branches[index] = (value > threshold) + NO_VALUE * (value != value)
     for index in range(span.start, span.end):
         lowest = min(lowest, branches[index])
@@ -185,13 +189,13 @@ cdef bint route_by_threshold(Cases cases, const Node* node, Span span) noexcept 
 
 cdef Py_ssize_t route_by_level(Cases cases, const Node* node, Span span) noexcept nogil:
     """Note each case's branch, and return how many have a level that has none."""
-    cdef Column column = column_of(cases, node)
+    cdef Source source = source_of(cases, node)
     cdef int32_t* branch_by_level = cases.branch_by_level
     cdef Py_ssize_t index, unlisted = 0, gap = cases.level_count
     cdef const Listing* listings = node.tests.listings
     cdef double value
     for index in range(span.start, span.end):
-        value = read_cell(&column, cases.items[index].row)
+        value = read_source(&source, cases.items[index].row)
         cases.branches[index] = <int32_t>value if 0 <= value < gap else gap
     for index in range(node.tests.listing_count):
         branch_by_level[listings[index].level] = listings[index].branch
@@ -276,11 +280,11 @@ cdef int add_missing_levels(Cases cases, Node* node, Span span, Arena arena) exc
 cdef Py_ssize_t list_new_levels(
     Cases cases, const Node* node, Span span, Listing* found
 ) noexcept nogil:
-    cdef Column column = column_of(cases, node)
+    cdef Source source = source_of(cases, node)
     cdef Py_ssize_t index, count = 0, distinct = 1
     for index in range(span.start, span.end):
         if cases.branches[index] == STOP:
-            found[count] = Listing(<int32_t>read_cell(&column, cases.items[index].row), STOP)
+            found[count] = Listing(<int32_t>read_source(&source, cases.items[index].row), STOP)
             count += 1
     qsort(found, count, sizeof(Listing), compare_levels)
     for index in range(1, count):
