@@ -146,8 +146,7 @@ class Tree:
     @cached_property
     def subtree_end(self) -> Integers:
         """One past the last node of each node's subtree."""
-        last = np.arange(len(self))
-        np.maximum.at(last, self.parent[1:], np.arange(1, len(self)))  # each node's last child
+        last = self._last_child()
         # Doubling the jump reaches the last leaf in log(depth) rounds.
         while not self.is_leaf[last].all():
             last = last[last]
@@ -228,6 +227,12 @@ class Tree:
             level_index=self.level_index[levels],
             level_branch=self.level_branch[levels],
         )
+
+    def _last_child(self) -> Integers:
+        """Return each node's last child, or for a leaf itself."""
+        last = np.arange(len(self))
+        np.maximum.at(last, self.parent[1:], np.arange(1, len(self)))
+        return last
 
     def _of_splits(self, per_test: NDArray[Any], at_leaf: float) -> NDArray[Any]:
         per_node = np.full(len(self), at_leaf, dtype=per_test.dtype)

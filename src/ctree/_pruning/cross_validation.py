@@ -8,7 +8,6 @@ import numpy as np
 
 from ctree._engine.growing import grow_folds
 from ctree._engine.inputs import Training
-from ctree._engine.predict import Router
 from ctree._job import Job, Progress
 from ctree._pruning.cost_complexity import (
     TIE,
@@ -18,6 +17,7 @@ from ctree._pruning.cost_complexity import (
     misclassification,
     weakest_links,
 )
+from ctree._pruning.descent import descend
 from ctree._pruning.folds import Fold, Mask
 from ctree._pruning.held_out import HeldOut
 from ctree._table import ArrayTable, Table
@@ -62,7 +62,7 @@ def cross_validate(
     subtrees = links.subtrees()
     scores = _Scores(job.training, links.tree, _typical_alphas(subtrees.alphas), cost)
     for fold, tree in zip(folds, trees, strict=True):
-        scores.add(tree, fold.held_out.nonzero()[0], job.threads)
+        scores.add(tree, fold.held_out.nonzero()[0])
     return Verdict(links, subtrees, *scores.mean_and_error())
 
 
@@ -98,9 +98,9 @@ class _Scores:
         self.held_out_weights = np.zeros(self.table.row_count)
         self.sums = np.zeros((len(alphas), 2))  # of the losses, and of their squares
 
-    def add(self, tree: Tree, rows: Integers, threads: int) -> None:
+    def add(self, tree: Tree, rows: Integers) -> None:
         """Count in what a fold's tree, pruned at each alpha, loses on these rows."""
-        ends, _ = Router(tree).apply(self.table.take(rows), threads)  # CART divides no row
+        ends = descend(tree, self.table.take(rows))
         weights = self.weights[rows]
         held_out = HeldOut(
             tree.parent, self._answers(tree), ends, self.outcomes[rows], weights, self.regression
