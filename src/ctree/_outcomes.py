@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ctree._data import Kind, Schema, read_weights
+from ctree._data import Schema, read_weights
 from ctree._data.outcomes import MAX_MAGNITUDE
 from ctree._engine.inputs import EncodedTable, Training
 from ctree._parameters import is_number, refusal
@@ -48,8 +48,8 @@ def as_training(schema: Schema, table: EncodedTable, outcomes: Outcomes) -> Trai
     """Put encoded rows and their outcomes, none of them weightless, in the engine's form."""
     return Training(
         table,
-        [len(feature.levels) for feature in schema.features],
-        [feature.kind is Kind.ORDERED for feature in schema.features],
+        schema.level_counts,
+        schema.ordered,
         outcomes.values,
         0 if outcomes.classes is None else len(outcomes.classes),
         outcomes.weights,

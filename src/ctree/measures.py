@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple, ParamSpec
 import numpy as np
 from numpy.typing import NDArray
 
+from ctree._data.columns import Column
 from ctree._data.frames import is_dask
 from ctree._data.outcomes import read_vector, read_weights, require_labels
 from ctree._data.pairing import warn_of_reordered_rows
@@ -104,7 +105,7 @@ def feature_entropy(feature: Any, sample_weight: Any = None) -> float:
     1.5
     """
     warn_of_reordered_rows(feature=feature, sample_weight=sample_weight)
-    return _impurity(_shares(*_read(feature, "feature"), sample_weight), "entropy")
+    return _impurity(_shares(*_code(_read(feature, "feature")), sample_weight), "entropy")
 
 
 @_also_on_dask
@@ -244,17 +245,24 @@ def _impurity(shares: NDArray[Any], impurity: _Impurity) -> float:
     return total_cost(shares.astype(np.float64), np.zeros(len(shares), np.int64), impurity)
 
 
-def _read(values: Any, name: str, row_count: int | None = None) -> tuple[NDArray[Any], int]:
-    """Return a code for each row, and how many codes there are."""
-    codes, distinct = read_column(read_vector(values, name, row_count), name).coded()
-    if not len(codes):
+def _read(values: Any, name: str, row_count: int | None = None) -> Column:
+    column = read_column(read_vector(values, name, row_count), name)
+    if not len(column.data):
         raise ValueError(f"{name} is empty. Pass at least one value.")
+    return column
+
+
+def _code(column: Column) -> tuple[NDArray[Any], int]:
+    """Return a code for each row, and how many codes there are."""
+    codes, distinct = column.coded()
     return np.ascontiguousarray(codes), len(distinct)
 
 
 def _read_labels(labels: Any, row_count: int | None = None) -> tuple[NDArray[Any], int]:
-    codes, count = _read(labels, "labels", row_count)
-    require_labels(codes, "labels")
+    column = _read(labels, "labels", row_count)
+    codes, count = _code(column)
+    if column.may_have_gaps:
+        require_labels(codes, "labels")
     return codes, count
 
 
@@ -271,7 +279,7 @@ def _shares(codes: NDArray[Any], count: int, sample_weight: Any) -> NDArray[np.f
 
 def _tabulate(feature: Any, labels: Any, sample_weight: Any) -> _Cells:
     warn_of_reordered_rows(feature=feature, labels=labels, sample_weight=sample_weight)
-    groups, group_count = _read(feature, "feature")
+    groups, group_count = _code(_read(feature, "feature"))
     classes, class_count = _read_labels(labels, len(groups))
     weights = read_weights(sample_weight, len(groups))
     width = class_count + 1

@@ -1,12 +1,16 @@
-"""The loops over an array's rows: numbering its distinct values, counting and translating them.
+"""The loops over an array's rows: counting and translating their codes.
 
 A code is the number of a distinct value, or -1 for a missing one.
 """
 
 from libc.math cimport isnan
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memset
 
 import numpy as np
+
+cdef enum:
+    SMALL = 256
 
 ctypedef fused code_t:
     int32_t
@@ -22,84 +26,6 @@ ctypedef fused number_t:
     int64_t
     float
     double
-
-cdef uint64_t GOLDEN_RATIO = 0x9E3779B97F4A7C15
-
-
-def code_records(const uint32_t[:, ::1] records):
-    """Number the distinct records by first appearance; return the codes and each one's first row.
-
-    A record is the bytes of a number or of fixed-width text.
-    """
-    cdef Py_ssize_t row_count = records.shape[0], row = 0, found = 0
-    cdef Py_ssize_t capacity = 1024 if row_count < 100_000 else 8192
-    codes = np.empty(row_count, np.int32)
-    first_rows = np.empty(row_count, np.int32)
-    cdef int32_t[::1] code_view = codes, first_view = first_rows, slots
-    while row < row_count:
-        slots = np.full(capacity, -1, np.int32)
-        with nogil:
-            refill(records, first_view[:found], slots)
-            row = code_until_crowded(records, row, slots, code_view, first_view, &found)
-        capacity *= 4
-    return codes, first_rows[:found]
-
-
-cdef void refill(
-    const uint32_t[:, ::1] records, const int32_t[::1] first_rows, int32_t[::1] slots
-) noexcept nogil:
-    cdef Py_ssize_t code, width = records.shape[1]
-    cdef uint64_t slot, mask = slots.shape[0] - 1
-    for code in range(first_rows.shape[0]):
-        slot = hash_record(&records[first_rows[code], 0], width) & mask
-        while slots[slot] >= 0:
-            slot = (slot + 1) & mask
-        slots[slot] = <int32_t>code
-
-
-cdef Py_ssize_t code_until_crowded(
-    const uint32_t[:, ::1] records,
-    Py_ssize_t start,
-    int32_t[::1] slots,
-    int32_t[::1] codes,
-    int32_t[::1] first_rows,
-    Py_ssize_t* found,
-) noexcept nogil:
-    """Code rows from ``start`` until a quarter of the slots are taken; return the next row."""
-    cdef Py_ssize_t row, width = records.shape[1]
-    cdef uint64_t slot, mask = slots.shape[0] - 1
-    cdef const uint32_t* record
-    for row in range(start, records.shape[0]):
-        record = &records[row, 0]
-        slot = hash_record(record, width) & mask
-        while slots[slot] >= 0 and differ(record, &records[first_rows[slots[slot]], 0], width):
-            slot = (slot + 1) & mask
-        if slots[slot] < 0:
-            if 4 * found[0] >= slots.shape[0]:
-                return row
-            slots[slot] = <int32_t>found[0]
-            first_rows[found[0]] = <int32_t>row
-            found[0] += 1
-        codes[row] = slots[slot]
-    return records.shape[0]
-
-
-cdef inline uint64_t hash_record(const uint32_t* record, Py_ssize_t width) noexcept nogil:
-    cdef uint64_t mixed = 0
-    cdef Py_ssize_t word
-    for word in range(width):
-        mixed = (mixed + record[word]) * GOLDEN_RATIO
-    return ((mixed ^ (mixed >> 32)) * GOLDEN_RATIO) >> 31
-
-
-cdef inline bint differ(
-    const uint32_t* record, const uint32_t* other, Py_ssize_t width
-) noexcept nogil:
-    cdef uint32_t bits = 0
-    cdef Py_ssize_t word
-    for word in range(width):
-        bits |= record[word] ^ other[word]
-    return bits != 0
 
 
 def count_codes(const code_t[:] codes, Py_ssize_t size):
@@ -125,12 +51,39 @@ def translate(const code_t[:] codes, const entry_t[::1] table, entry_t[::1] resu
             result[row] = table[min(<uint64_t>codes[row], last)]
 
 
+def rank_small_numbers(const number_t[:] numbers):
+    """Return the distinct numbers, ascending, and each row's place among them.
+
+    Return None unless all are whole and from 0 to 255, as nearly all labels are.
+    """
+    cdef int32_t[SMALL] ranks
+    cdef int32_t[::1] places = np.empty(numbers.shape[0], np.int32)
+    cdef Py_ssize_t row, number
+    cdef list distinct = []
+    memset(ranks, 0, sizeof(ranks))
+    for row in range(numbers.shape[0]):
+        if not is_whole_up_to(numbers[row], SMALL - 1):
+            return None
+        places[row] = <int32_t>numbers[row]
+        ranks[places[row]] = True
+    for number in range(SMALL):
+        if ranks[number]:
+            ranks[number] = len(distinct)
+            distinct.append(number)
+    if distinct and distinct[len(distinct) - 1] >= len(distinct):  # or each is its own place
+        for row in range(numbers.shape[0]):
+            places[row] = ranks[places[row]]
+    return distinct, places.base
+
+
 def all_whole_up_to(const number_t[:] numbers, int32_t highest):
     """Tell whether every known number is a whole one from 0 to ``highest``."""
     cdef Py_ssize_t row
-    cdef double number
     for row in range(numbers.shape[0]):
-        number = numbers[row]
-        if not (isnan(number) or (0 <= number <= highest and number == <int32_t>number)):
+        if not (is_whole_up_to(numbers[row], highest) or isnan(<double>numbers[row])):
             return False
     return True
+
+
+cdef inline bint is_whole_up_to(number_t number, int32_t highest) noexcept nogil:
+    return 0 <= number <= highest and number == <int32_t>number

@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from ctree._data import coding
 from ctree._data.cells import code_cells, gather_numbers
+from ctree._data.hashing import code_records
 from ctree._data.values import (
     Level,
     Time,
@@ -45,6 +46,11 @@ class Column(NamedTuple):
     values: NDArray[Any] | None = None
     zoned: bool = False  # the dates had a time zone
     mixed: bool = False  # some of the text was not text in the container
+
+    @property
+    def may_have_gaps(self) -> bool:
+        """False for plain integers, which have no way to mark one."""
+        return self.values is not None or self.data.dtype.kind == "f"
 
     def take(self, rows: NDArray[Any]) -> "Column":
         """Return a copy of these rows."""
@@ -227,9 +233,5 @@ def _span(integers: NDArray[Any]) -> tuple[int, int]:
 
 def _code_records(array: NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[Any]]:
     """Code numbers or fixed-width text by their bytes."""
-    words = max(1, -(-array.itemsize // 4))
-    if array.itemsize != 4 * words:
-        array = array.astype(f"S{4 * words}")
-    records = np.require(array, requirements=["C", "A"]).view(np.uint32).reshape(len(array), words)
-    codes, first_rows = coding.code_records(records)
+    codes, first_rows = code_records(array)
     return codes, array[first_rows]

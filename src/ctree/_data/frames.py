@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ctree._data import coding
 from ctree._data.cells import code_cells
 from ctree._data.columns import Column, Family, from_array, from_cells, from_codes
+from ctree._data.hashing import code_records, code_texts
 
-_FEW_ROWS = 200  # up to here, Python strings cost less than the calls into a library
+# Up to these, Python strings cost less than the calls that would spare them.
+_FEW_ARROW_ROWS = 30
+_FEW_POLARS_ROWS = 4000
 
 
 def is_from(library: str, thing: object, *type_names: str) -> bool:
@@ -95,9 +97,8 @@ def _from_polars(series: Any) -> Column:
 
 def _code_polars_text(series: Any) -> tuple[NDArray[np.int32], list[Any]]:
     """Number the rows by their hashes, which is quicker than polars' own categorical cast."""
-    if len(series) > _FEW_ROWS:
-        hashes = np.ascontiguousarray(series.hash().to_numpy())
-        codes, first_rows = coding.code_records(hashes.view(np.uint32).reshape(-1, 2))
+    if len(series) > _FEW_POLARS_ROWS:
+        codes, first_rows = code_records(series.hash().to_numpy())
         distinct = series.gather(first_rows)
         if distinct.gather(codes).equals(series):  # no two texts shared a hash
             return codes, distinct.to_list()
@@ -110,9 +111,7 @@ def _from_arrow(array: Any) -> Column:
     if types.is_dictionary(dtype):
         return _from_arrow_dictionary(array, _categorical(dtype.ordered))
     if types.is_string(dtype) or types.is_large_string(dtype):
-        if len(array) <= _FEW_ROWS:
-            return from_codes(*code_cells(array.to_pylist()), Family.TEXT)
-        return _from_arrow_dictionary(array.dictionary_encode(), Family.TEXT)
+        return from_codes(*_code_arrow_text(array), Family.TEXT)
     if types.is_decimal(dtype):  # by way of text, since the direct cast can be off by one digit
         return _from_arrow(array.cast(arrow.string()).cast(arrow.float64()))
     if types.is_floating(dtype) or (types.is_temporal(dtype) and not types.is_time(dtype)):
@@ -126,9 +125,35 @@ def _from_arrow(array: Any) -> Column:
     return from_cells(array.to_pylist())
 
 
+def _code_arrow_text(array: Any) -> tuple[NDArray[np.int32], list[Any]]:
+    """Number the rows from their buffers, in a fraction of the time of ``dictionary_encode``."""
+    if len(array) <= _FEW_ARROW_ROWS:
+        return code_cells(array.to_pylist())
+    large_string = sys.modules["pyarrow"].large_string()  # whose offsets have 8 bytes
+    array = _in_one_chunk(array if array.type == large_string else array.cast(large_string))
+    validity, offsets, content = array.buffers()
+    return code_texts(
+        np.frombuffer(content or b"", np.int8),
+        np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset),
+        _bits(validity, array.offset, len(array)) if array.null_count else None,
+    )
+
+
+def _bits(bitmap: Any, start: int, count: int) -> NDArray[np.uint8]:
+    skipped_bytes, skipped_bits = divmod(start, 8)
+    packed = np.frombuffer(bitmap, np.uint8, offset=skipped_bytes)
+    return np.unpackbits(packed, count=skipped_bits + count, bitorder="little")[skipped_bits:]
+
+
+def _in_one_chunk(array: Any) -> Any:
+    if not is_from("pyarrow", array, "ChunkedArray"):
+        return array
+    # Combining copies even a single chunk. It also unifies the chunks' dictionaries.
+    return array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+
+
 def _from_arrow_dictionary(array: Any, family: Family) -> Column:
-    if is_from("pyarrow", array, "ChunkedArray"):
-        array = array.combine_chunks()  # also unifies the chunks' dictionaries
+    array = _in_one_chunk(array)
     indices = array.indices.cast("int64").fill_null(-1) if array.null_count else array.indices
     return from_codes(np.asarray(indices), array.dictionary.to_pylist(), family)
 

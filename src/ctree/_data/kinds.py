@@ -1,6 +1,7 @@
 """The rules that decide a column's kind. They see its name and its summary, never its rows."""
 
 import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,6 +55,7 @@ def needs_values(name: str, column: Column, rules: Rules) -> bool:
     return not rules.keep_identifiers and is_identifier_name(name)
 
 
+@lru_cache(maxsize=1024)
 def is_identifier_name(name: str) -> bool:
     """Tell whether a name is one that people give to row numbers and keys."""
     return _IDENTIFIER_NAME.search(name) is not None

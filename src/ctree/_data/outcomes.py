@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctree._data import coding
-from ctree._data.columns import Column, Family, are_whole, translate
+from ctree._data.columns import Column, Family, are_whole, engine_numbers, translate
 from ctree._data.encoding import convert
-from ctree._data.frames import is_sparse, refuse_dask
+from ctree._data.frames import is_from, is_sparse, refuse_dask
 from ctree._data.levels import LevelIndex
 from ctree._data.messages import listing, show, warn
 from ctree._data.notices import warn_of_lookalikes
@@ -22,11 +22,17 @@ from ctree._engine.inputs import MAX_CLASSES
 MIN_TARGET_SCALE = 1e-140
 MAX_MAGNITUDE = 1e100
 """The largest target or weight, so that weighted sums of squares stay finite."""
+_USUAL_LABEL_TYPES = frozenset(map(np.dtype, (np.bool_, np.int64, np.float64)))
 
 
 def read_labels(y: Any, row_count: int) -> tuple[NDArray[Any], NDArray[np.int32]]:
     """Return the sorted classes, and each row's class number."""
     y = _outcome_vector(y, row_count)
+    if is_from("pandas", y, "Series") and y.dtype in _USUAL_LABEL_TYPES:
+        y = y.to_numpy()
+    is_numeric = type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "biuf"
+    if is_numeric and (ranked := coding.rank_small_numbers(engine_numbers(y))):
+        return np.array(ranked[0], y.dtype.type), ranked[1]
     column = read_column(y, "y")
     codes, values = column.coded()
     require_labels(codes, "y")
@@ -76,6 +82,8 @@ def read_targets(y: Any, row_count: int) -> NDArray[np.float64]:
     """Return finite regression targets."""
     way_out = "Drop or correct such rows, or use a classifier if y holds classes."
     targets = _read_amounts(_outcome_vector(y, row_count), "y", -MAX_MAGNITUDE, way_out)
+    if row_count and abs(targets[0]) >= MIN_TARGET_SCALE:
+        return targets
     largest = np.abs(targets).max(initial=0)
     if 0 < largest < MIN_TARGET_SCALE:
         raise ValueError(

@@ -73,6 +73,16 @@ class Schema:
         return frozenset(each.name for each in self.features if each.kind is not Kind.IGNORED)
 
     @cached_property
+    def level_counts(self) -> tuple[int, ...]:
+        """How many levels each column has; 0 for numbers."""
+        return tuple(len(feature.levels) for feature in self.features)
+
+    @cached_property
+    def ordered(self) -> tuple[bool, ...]:
+        """Whether each column's levels have an order."""
+        return tuple(feature.kind is Kind.ORDERED for feature in self.features)
+
+    @cached_property
     def all_numbers(self) -> bool:
         """Whether a matrix of numbers needs no conversion."""
         return all(feature.kind is Kind.NUMBER for feature in self.features)
