@@ -9,14 +9,14 @@ from ctree._data.encoding import encode
 from ctree._data.learning import check_class_count, learn_schema
 from ctree._data.outcomes import encode_labels, read_labels, read_targets, read_weights
 from ctree._data.schema import Feature, Kind, Level, Schema
-from ctree._data.tables import Table, read_row, read_table
+from ctree._data.tables import RawTable, read_row, read_table
 
 __all__ = [
     "Feature",
     "Kind",
     "Level",
+    "RawTable",
     "Schema",
-    "Table",
     "check_class_count",
     "encode",
     "encode_labels",

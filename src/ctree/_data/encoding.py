@@ -13,7 +13,7 @@ from ctree._data.messages import column_subject, listing, show, warn
 from ctree._data.one_row import encode_plain_row
 from ctree._data.schema import Feature, Kind, Schema
 from ctree._data.spelling import Spelling, spell_all
-from ctree._data.tables import Table, numbered, read_table
+from ctree._data.tables import RawTable, numbered, read_table
 from ctree._engine.inputs import MAX_ROWS, UNSEEN, EncodedTable
 
 _FAMILY_OF = {Kind.NUMBER: Family.NUMBER, Kind.DATE: Family.DATE, Kind.DURATION: Family.DURATION}
@@ -52,7 +52,7 @@ def encode(schema: Schema, X: Any, used: Sequence[int]) -> EncodedTable:
     return EncodedTable(columns, table.row_count)
 
 
-def locate(schema: Schema, table: Table) -> Sequence[int]:
+def locate(schema: Schema, table: RawTable) -> Sequence[int]:
     """Return where each of the schema's columns is in the table; -1 for an absent identifier."""
     count = len(schema.features)
     if table.headers == schema.names or not (table.row_count or table.column_count):

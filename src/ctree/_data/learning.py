@@ -16,12 +16,12 @@ from ctree._data.messages import column_subject, listing, show
 from ctree._data.notices import announce
 from ctree._data.schema import Feature, Kind, Schema
 from ctree._data.summary import summarise
-from ctree._data.tables import Table
+from ctree._data.tables import RawTable
 from ctree._engine.inputs import MAX_LEVELS_TIMES_CLASSES, EncodedTable
 
 
 def learn_schema(
-    table: Table,
+    table: RawTable,
     *,
     categorical_features: Any = None,
     discrete_numbers: bool = False,
@@ -96,7 +96,7 @@ def _may_be_label_encoded(matrix: NDArray[Any]) -> bool:
     return any(coding.all_whole_up_to(column, FEW_LEVELS) for column in matrix.T)
 
 
-def _require_cells(table: Table) -> None:
+def _require_cells(table: RawTable) -> None:
     shape = (table.row_count, table.column_count)
     if not table.row_count:
         raise ValueError(

@@ -21,7 +21,7 @@ MAX_SPARSE_BYTES = 2**32
 """The most memory that a sparse matrix may take once it is dense."""
 
 
-class Table(NamedTuple):
+class RawTable(NamedTuple):
     """A container's columns, each read only when it is asked for."""
 
     row_count: int
@@ -47,7 +47,7 @@ class Table(NamedTuple):
         return read_column(self.source(index), column_subject(name))
 
 
-_EMPTY = Table(0, 0, None, lambda index: ())  # stands for no rows of any columns
+_EMPTY = RawTable(0, 0, None, lambda index: ())  # stands for no rows of any columns
 
 
 @lru_cache(maxsize=16)
@@ -56,9 +56,9 @@ def numbered(prefix: str, count: int) -> tuple[str, ...]:
     return tuple(f"{prefix}{index}" for index in range(count))
 
 
-def read_table(X: Any) -> Table:
+def read_table(X: Any) -> RawTable:
     """Find the columns of any supported container."""
-    table = X if isinstance(X, Table) else _table_of(X)
+    table = X if isinstance(X, RawTable) else _table_of(X)
     if not (table.row_count or table.column_count):
         return _EMPTY
     check_row_count(table.row_count, "X")
@@ -70,7 +70,7 @@ def read_table(X: Any) -> Table:
     return table
 
 
-def read_row(row: Any) -> Table:
+def read_row(row: Any) -> RawTable:
     """Read one row: a dict, a series, a sequence of values, or a table of one row."""
     if is_from("pandas", row, "Series"):
         row = [row]
@@ -78,7 +78,7 @@ def read_row(row: Any) -> Table:
         row = np.asanyarray(row)[np.newaxis]
     elif is_from("polars", row, "Series"):
         row = [row.to_list()]
-    elif isinstance(row, list | tuple) and not isinstance(row, Table) and not _has_rows(row):
+    elif isinstance(row, list | tuple) and not isinstance(row, RawTable) and not _has_rows(row):
         row = [row]
     table = read_table(row)
     if table.row_count != 1:
@@ -113,7 +113,7 @@ def is_cell(thing: object) -> bool:
     return not hasattr(thing, "__len__")
 
 
-def _table_of(X: Any) -> Table:
+def _table_of(X: Any) -> RawTable:
     if isinstance(X, np.ndarray):
         return _from_array(X)
     if isinstance(X, list | tuple):
@@ -140,11 +140,13 @@ def _table_of(X: Any) -> Table:
     )
 
 
-def _with_headers(row_count: int, labels: Collection[Any], source: Callable[[int], Any]) -> Table:
-    return Table(row_count, len(labels), tuple(map(str, labels)), source)
+def _with_headers(
+    row_count: int, labels: Collection[Any], source: Callable[[int], Any]
+) -> RawTable:
+    return RawTable(row_count, len(labels), tuple(map(str, labels)), source)
 
 
-def _from_array(array: NDArray[Any]) -> Table:
+def _from_array(array: NDArray[Any]) -> RawTable:
     fields = array.dtype.names
     if fields and array.ndim == 1:
         return _with_headers(len(array), fields, lambda index: array[fields[index]])
@@ -156,10 +158,10 @@ def _from_array(array: NDArray[Any]) -> Table:
         array = np.asarray(array)
     is_plain = type(array) is np.ndarray and array.dtype.kind in "fiu"
     rows, columns = array.shape
-    return Table(rows, columns, None, array.T.__getitem__, array if is_plain else None)
+    return RawTable(rows, columns, None, array.T.__getitem__, array if is_plain else None)
 
 
-def _from_pandas(frame: Any) -> Table:
+def _from_pandas(frame: Any) -> RawTable:
     labels = frame.columns.tolist()
     # Taking a series out of a frame costs about as much as copying this many numbers.
     if len(frame) <= 10_000:
@@ -171,7 +173,7 @@ def _from_pandas(frame: Any) -> Table:
     return _with_headers(len(frame), labels, lambda index: frame.iloc[:, index])
 
 
-def _from_sparse(matrix: Any) -> Table:
+def _from_sparse(matrix: Any) -> RawTable:
     if matrix.ndim != 2:
         raise _not_two_dimensional(matrix.ndim)
     rows, columns = map(int, matrix.shape)
@@ -185,7 +187,7 @@ def _from_sparse(matrix: Any) -> Table:
     return _from_array(matrix.toarray())
 
 
-def _from_mapping(mapping: Mapping[Any, Any]) -> Table:
+def _from_mapping(mapping: Mapping[Any, Any]) -> RawTable:
     columns = list(mapping.values())
     for name, column in mapping.items():
         refuse_dask(column, column_subject(str(name)))
@@ -203,7 +205,7 @@ def _from_mapping(mapping: Mapping[Any, Any]) -> Table:
     return _with_headers(len(columns[0]) if columns else 0, mapping.keys(), columns.__getitem__)
 
 
-def _from_rows(rows: Sequence[Any]) -> Table:
+def _from_rows(rows: Sequence[Any]) -> RawTable:
     if not rows:
         return _EMPTY
     refuse_dask(first := rows[0], "Each item of X")
@@ -224,10 +226,10 @@ def _from_rows(rows: Sequence[Any]) -> Table:
     if all(type(row) is np.ndarray and row.dtype == first.dtype for row in rows):
         return _from_array(np.array(rows))
     headers = getattr(first, "_fields", None)
-    return Table(len(rows), width, headers, lambda index: [row[index] for row in rows])
+    return RawTable(len(rows), width, headers, lambda index: [row[index] for row in rows])
 
 
-def _from_records(rows: Sequence[Any]) -> Table:
+def _from_records(rows: Sequence[Any]) -> RawTable:
     for number, row in enumerate(rows):
         if type(row) is not dict and not _is_record(row):
             raise TypeError(

@@ -13,7 +13,7 @@ from ctree._data.kinds import FEW_LEVELS, Rules, decide, is_identifier_name, nee
 from ctree._data.learning import chosen_columns
 from ctree._data.pairing import warn_of_reordered_rows
 from ctree._data.summary import summarise
-from ctree._data.tables import Table as RawTable
+from ctree._data.tables import RawTable
 from ctree._engine.growing import score_columns
 from ctree._engine.inputs import UNSEEN, Training
 from ctree._engine.predict import Router
