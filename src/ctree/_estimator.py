@@ -1,13 +1,11 @@
-"""The one path by which every estimator fits, predicts and prunes."""
+"""The one path by which every estimator fits and prunes."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ctree import _parameters as check
 from ctree._data import check_class_count, encode, learn_schema, read_table, read_weights
@@ -16,21 +14,19 @@ from ctree._data.pairing import warn_of_reordered_rows
 from ctree._data.schema import Schema
 from ctree._engine.growing import grow
 from ctree._engine.inputs import EncodedTable, Recipe, Training
-from ctree._engine.predict import Router
+from ctree._fitted import FittedTree
 from ctree._job import Job, Progress, progress_bar
 from ctree._outcomes import Outcomes, as_training, weights_for_judging
-from ctree._predictor import Predictor
 from ctree._pruning.cost_complexity import Cost, weakest_links
 from ctree._pruning.reduced_error import reduce_error
 from ctree._pruning.size import keep_best_splits
-from ctree._sklearn import SklearnProtocol, not_fitted
 from ctree._threads import thread_count
-from ctree.tree import Floats, Integers, Tree
+from ctree.tree import Floats, Tree
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class TreeEstimator(SklearnProtocol, ABC):
-    """The parameters and methods of all four estimators. A subclass supplies the recipe."""
+class TreeEstimator(FittedTree, ABC):
+    """The parameters and the fit of all four estimators. A subclass supplies the recipe."""
 
     max_depth: int | None = None
     max_leaf_nodes: int | None = None
@@ -81,44 +77,6 @@ class TreeEstimator(SklearnProtocol, ABC):
             tree, further = self._learn(job, None)
         self._adopt(tree, job.schema, job.classes, **further)
         return self
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        """Return each row's label or target. Named columns are matched by name.
-
-        Examples
-        --------
-        >>> import ctree
-        >>> model = ctree.ID3Classifier().fit({"sky": ["sun", "rain"]}, ["walk", "bus"])
-        >>> model.predict({"sky": ["rain", "sun"]}).tolist()
-        ['bus', 'walk']
-        """
-        return self._require_fitted().predict(X, self.n_jobs)
-
-    def apply(self, X: Any) -> Integers:
-        """Return the deepest node that each whole row reaches.
-
-        That is a leaf, unless a gap or an unseen level stops or divides the row on the way.
-
-        Examples
-        --------
-        >>> import ctree
-        >>> model = ctree.ID3Classifier().fit({"sky": ["sun", "rain"]}, ["walk", "bus"])
-        >>> model.apply({"sky": ["rain", "sun", None]}).tolist()
-        [1, 2, 0]
-        """
-        return self._require_fitted().apply(X, self.n_jobs)
-
-    def decision_path(self, X: Any) -> Any:
-        """Return a SciPy CSR matrix, rows by nodes, of the paths that end at ``apply(X)``.
-
-        Examples
-        --------
-        >>> import ctree
-        >>> model = ctree.ID3Classifier().fit({"sky": ["sun", "rain"]}, ["walk", "bus"])
-        >>> model.decision_path({"sky": ["sun"]}).toarray().tolist()
-        [[1, 0, 1]]
-        """
-        return self._require_fitted().decision_path(X, self.n_jobs)
 
     def pruned(
         self,
@@ -181,46 +139,6 @@ class TreeEstimator(SklearnProtocol, ABC):
         smaller._adopt(tree, fitted.schema, fitted.classes, **further)
         return smaller
 
-    def get_depth(self) -> int:
-        """Return the number of tests on the longest path.
-
-        Examples
-        --------
-        >>> import ctree
-        >>> ctree.CARTClassifier().fit([[1], [2], [3]], ["a", "b", "c"]).get_depth()
-        2
-        """
-        return self._require_fitted().tree.max_depth
-
-    def get_n_leaves(self) -> int:
-        """Return the number of leaves.
-
-        Examples
-        --------
-        >>> import ctree
-        >>> ctree.CARTClassifier().fit([[1], [2], [3]], ["a", "b", "c"]).get_n_leaves()
-        3
-        """
-        return self._require_fitted().tree.n_leaves
-
-    @property
-    def n_features_in_(self) -> int:
-        """The number of training columns, identifiers included."""
-        return len(self._require_fitted().schema.features)
-
-    @property
-    def feature_names_in_(self) -> NDArray[np.object_]:
-        """The names of the training columns, if they had any."""
-        schema = self._require_fitted().schema
-        if not schema.named:
-            raise AttributeError("feature_names_in_ needs a fit on a table with column names.")
-        return np.array(schema.names, dtype=object)
-
-    @property
-    def feature_importances_(self) -> Floats:
-        """Each column's share of the fall in impurity; all zero for a single leaf."""
-        return self._require_fitted().tree.importances(self.n_features_in_)
-
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         from ctree._views.svg import export_svg
 
@@ -275,7 +193,7 @@ class TreeEstimator(SklearnProtocol, ABC):
         """Return the finished tree, and any further fitted attributes by name."""
         return grow(job.training, job.recipe, job.threads, progress), {}
 
-    # The steps of a fit. Only the last one changes the estimator.
+    # The steps of a fit. None changes the estimator.
 
     def _prepare(self, X: Any, y: Any, sample_weight: Any) -> Job:
         warn_of_reordered_rows(X=X, y=y, sample_weight=sample_weight)
@@ -317,31 +235,7 @@ class TreeEstimator(SklearnProtocol, ABC):
             ),
         )
 
-    def _adopt(
-        self, tree: Tree, schema: Schema, classes: NDArray[Any] | None, **further: Any
-    ) -> None:
-        """Become fitted in one call, which neither Ctrl-C nor another thread can come between."""
-        if classes is not None:
-            further["classes_"] = classes
-        predictor = Predictor(tree, schema, classes)
-        vars(self).update(further, tree_=tree, schema_=schema, _predictor=predictor)
-
     # What the views need of a fitted model.
-
-    @cached_property
-    def _predictor(self) -> Predictor:
-        """Refuse, until ``_adopt`` fills this cache. Being a cache keeps it out of pickles."""
-        raise not_fitted(self)
-
-    def _require_fitted(self) -> Predictor:
-        return self._predictor
-
-    @property
-    def _router(self) -> Router:
-        return self._require_fitted().router
-
-    def _encode(self, X: Any) -> EncodedTable:
-        return self._require_fitted().encode(X)
 
     def _recipe(self) -> Recipe:
         """Return the recipe, with fractions of the table resolved as they were in the fit."""
