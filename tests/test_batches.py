@@ -60,6 +60,24 @@ def test_numbers_through_a_deep_tree(name, dtype, order):
     assert_routed_as_alone(Router(tree), np.array(X, dtype, order=order))
 
 
+@pytest.mark.parametrize("dtype", [np.int32, np.int64])
+def test_integers_at_the_edges_of_their_type(dtype):
+    limits = np.iinfo(dtype)
+    cells = [limits.min, -1, 0, 1, 2**24 + 1, min(2**53 + 1, limits.max), limits.max]
+    for threshold in [*EDGES, 2.0**31 - 1.5, 2.0**53, 2.0**63]:
+        router = Router(stump(test_threshold=np.array([threshold])))
+        assert_routed_as_alone(router, np.array(cells * 3, dtype)[:, None])
+
+
+@pytest.mark.parametrize("row_count", [384, 408, 409, 793])
+@pytest.mark.parametrize("max_depth", [1, 3, 8])
+def test_reading_ahead_stays_within_long_rows(max_depth, row_count):
+    """A read past the end shows under the sanitizer."""
+    X = np.random.default_rng(0).normal(size=(row_count, 20))
+    tree = ctree.CARTRegressor(max_depth=max_depth).fit(X, X[:, -1]).tree_
+    assert_routed_as_alone(Router(tree), X)
+
+
 def test_one_router_takes_one_layout_after_another():
     X = np.random.default_rng(0).normal(size=(400, 4))
     router = Router(ctree.CARTRegressor().fit(X, X.sum(axis=1)).tree_)

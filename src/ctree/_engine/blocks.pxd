@@ -1,21 +1,27 @@
 # A table's rows, a block at a time, with every cell of one type and at a fixed offset in its row.
 
 cimport cython
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint64_t
 
-from ctree._engine.columns cimport Columns
+from ctree._engine.columns cimport CellType, Columns
 from ctree._engine.memory cimport Arena
 from ctree._engine.packed cimport PackedTree
 
 
 cdef enum:
     BLOCK_ROWS = 384
+    MOST_COLUMNS = 1 << 16  # so that the offsets of their copies fit a Link
     CACHE_LINE = 64  # bytes
 
 
-cdef struct Copy:
-    double value
-    uint32_t code
+cdef struct Copies:
+    # Of one column. The types are equally wide, so a cell's code is a fixed way after its value.
+    double[BLOCK_ROWS] values
+    uint64_t[BLOCK_ROWS] codes  # unless the tree is plain
+
+
+cdef inline uint64_t code_at(const char* cell) noexcept nogil:
+    return (<const uint64_t*>cell)[BLOCK_ROWS]
 
 
 cdef inline char touch(const volatile char* address) noexcept nogil:
@@ -23,14 +29,20 @@ cdef inline char touch(const volatile char* address) noexcept nogil:
     return address[0]
 
 
+cdef inline void preload(const char* start, Py_ssize_t size) noexcept nogil:
+    """Bring some bytes into the cache, at the rate that only reading them in order reaches."""
+    cdef Py_ssize_t line
+    for line in range(size // CACHE_LINE):
+        touch(start + line * CACHE_LINE)
+
+
 @cython.final
 cdef class Block:
     cdef PackedTree tree
     cdef Columns columns
     cdef Arena arena
-    cdef Copy* copies  # by row and column; NULL if the table is read in place
-    cdef bint is_float32
-    cdef bint is_preloaded  # its columns are read through in order, to bring them into the cache
+    cdef Copies* copies  # by column; NULL if the table is read in place
+    cdef CellType cell_type
     cdef list offsets  # of each column's cell from the start of its row, in bytes
     cdef const char* origin  # the start of the table's first row, if it is read in place
     cdef Py_ssize_t stride

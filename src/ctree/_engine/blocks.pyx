@@ -3,11 +3,14 @@
 cimport cython
 from libc.stdint cimport UINT32_MAX
 
-from ctree._engine.columns cimport FLOAT32, FLOAT64, Column, read_cell
+from ctree._engine.columns cimport FLOAT64, Column, read_cell
 from ctree._engine.packed cimport code_of
 
 cdef enum:
-    SHALLOW = 10  # down to this depth, rows ask for so few columns that the processor keeps up
+    SHALLOW = 10  # the greatest depth at which the processor keeps up with a much tested column
+
+# In tests for each cache line of a column.
+cdef double SELDOM = 0.05, OFTEN = 3
 
 
 @cython.final
@@ -21,14 +24,11 @@ cdef class Block:
         if tree.is_plain and is_uniform(columns) and max(starts) - lowest <= UINT32_MAX:
             self.offsets = [start - lowest for start in starts]
             self.origin, self.stride = <char*><size_t>lowest, columns.items.stride
-            self.is_float32 = columns.items.cell_type == FLOAT32
-            self.is_preloaded = is_worth_preloading(self)
+            self.cell_type = columns.items.cell_type
         else:
-            self.arena, self.stride = Arena(), columns.count * sizeof(Copy)
-            self.offsets = list(range(0, self.stride, sizeof(Copy)))
-            self.copies = <Copy*>self.arena.reserve(
-                min(columns.row_count, <Py_ssize_t>BLOCK_ROWS) * self.stride
-            )
+            self.offsets = [index * sizeof(Copies) for index in range(columns.count)]
+            self.arena, self.cell_type, self.stride = Arena(), FLOAT64, sizeof(double)
+            self.copies = <Copies*>self.arena.reserve(columns.count * sizeof(Copies))
 
     cdef void load(self, Py_ssize_t first_row, Py_ssize_t count) noexcept nogil:
         cdef Py_ssize_t index
@@ -39,42 +39,38 @@ cdef class Block:
                 copy_column(self, index)
             return
         self.start = self.origin + first_row * self.stride
-        if self.is_preloaded:
+        if 0 < self.stride <= <Py_ssize_t>sizeof(double):  # the table is in column order
             for index in range(self.columns.count):
                 preload_column(self, index)
 
 
 cdef bint is_uniform(Columns columns) noexcept:
-    cdef Column first = columns.items[0], column
+    cdef const Column* items = columns.items
     cdef Py_ssize_t index
     for index in range(columns.count):
-        column = columns.items[index]
-        if column.cell_type != first.cell_type or column.stride != first.stride:
+        if items[index].cell_type != items.cell_type or items[index].stride != items.stride:
             return False
-    return first.cell_type == FLOAT32 or first.cell_type == FLOAT64
-
-
-cdef bint is_worth_preloading(Block block) noexcept:
-    """Tell a table in column order of which a deep tree would fetch most lines, one at a time."""
-    cdef double depth = block.tree.mean_depth
-    cdef bint by_columns = block.stride == (4 if block.is_float32 else 8)
-    return by_columns and max(SHALLOW, block.columns.count * block.stride // CACHE_LINE) < depth
+    return True
 
 
 cdef void preload_column(Block block, Py_ssize_t index) noexcept nogil:
-    cdef const char* start = block.columns.items[index].start + block.first_row * block.stride
-    cdef Py_ssize_t line
-    for line in range(block.count * block.stride // CACHE_LINE):
-        touch(start + line * CACHE_LINE)
+    """Read through a column, if steps would otherwise wait for many of its lines one by one."""
+    cdef double tests = block.tree.uses[index] * CACHE_LINE / block.stride
+    if tests > SELDOM and (tests < OFTEN or block.tree.mean_depth > SHALLOW):
+        preload(
+            block.columns.items[index].start + block.first_row * block.stride,
+            block.count * block.stride,
+        )
 
 
 cdef void copy_column(Block block, Py_ssize_t index) noexcept nogil:
     cdef Column column = block.columns.items[index]
-    cdef Copy* copy = block.copies + index
-    cdef Py_ssize_t row, width = block.columns.count
+    cdef Copies* copies = &block.copies[index]
+    cdef Py_ssize_t row, count = block.count
     cdef bint has_levels = block.tree.has_levels[index]
-    cdef double value
-    for row in range(block.first_row, block.first_row + block.count):
-        value = read_cell(&column, row)
-        copy.value, copy.code = value, code_of(value, has_levels)
-        copy += width
+    column.start += block.first_row * column.stride
+    for row in range(count):
+        copies.values[row] = read_cell(&column, row)
+    if not block.tree.is_plain:
+        for row in range(count):
+            copies.codes[row] = code_of(copies.values[row], has_levels)

@@ -6,23 +6,26 @@ that have come to rest leave.
 """
 
 cimport cython
-from libc.math cimport ceil, isnan
-from libc.stdint cimport int32_t
+from libc.math cimport isnan
+from libc.stdint cimport int32_t, int64_t
 
-from ctree._engine.blocks cimport CACHE_LINE, Copy, touch
-from ctree._engine.columns cimport Columns
+from ctree._engine.blocks cimport CACHE_LINE, code_at, preload, touch
+from ctree._engine.columns cimport FLOAT32, FLOAT64, INT32, Columns
 from ctree._engine.nodes cimport BLEND, row_branch
 from ctree._engine.packed cimport LeapTable, first_child_of, node_at, offset_of
 
 cdef enum:
     LONGEST_ROUND = 24  # steps
     LATER_ROUND = 4
+    ROWS_AHEAD = 2 * LANES
     READS_AHEAD = 4  # at each step of all the lanes
     SHORT_ROW = 96  # bytes; the first steps of such rows read steadily enough
 
-ctypedef fused Number:
+ctypedef fused Cell:
     float
     double
+    int32_t
+    int64_t
 
 # What a step is ready for. Being types, they each get their own compiled loop.
 cdef enum KnownNumbers:
@@ -48,8 +51,8 @@ cdef class Lockstep:
         self.tree, self.block, self.divided = tree, Block(tree, columns), divided
         self.links = tree.links(self.block.offsets)
         self.first_round = LONGEST_ROUND
-        if 0 < tree.mean_depth < LONGEST_ROUND:
-            self.first_round = <int>ceil(tree.mean_depth)
+        if 1 <= tree.mean_depth < LONGEST_ROUND:
+            self.first_round = <int>(tree.mean_depth + 0.99)  # up, but not for a rounding error
 
     cdef void descend(self, Py_ssize_t first_row, Py_ssize_t count) noexcept nogil:
         cdef Py_ssize_t row
@@ -57,65 +60,74 @@ cdef class Lockstep:
         for row in range(count):
             self.moving[row] = Position(row, 0)
         self.moving_count, self.expects_gaps = count, False
-        plan_reading_ahead(self)
+        fetch_long_rows(self)
         run_round(self, self.first_round)
         self.pace = 0
         while self.moving_count:
             run_round(self, LATER_ROUND)
 
 
-cdef void plan_reading_ahead(Lockstep lockstep) noexcept nogil:
-    """Spread reads of the next block over the first round, unless they would skip cache lines.
+cdef void fetch_long_rows(Lockstep lockstep) noexcept nogil:
+    """See that rows come from memory in order, unless most of their lines are not needed.
 
     Steps read a row's cells in no order, and the processor fetches ahead only of a steady reader.
+    So the first round also reads through the rows to come, if it has steps enough.
     """
-    cdef Py_ssize_t stride = lockstep.block.stride
-    cdef Py_ssize_t pace = stride * LANES // (READS_AHEAD * lockstep.first_round)
+    cdef Py_ssize_t stride = lockstep.block.stride, steps = lockstep.first_round
+    cdef Py_ssize_t pace = stride * LANES // (READS_AHEAD * steps)
     cdef Py_ssize_t rows_left = lockstep.block.columns.row_count - lockstep.block.first_row
-    if lockstep.block.copies != NULL or rows_left <= 2 * BLOCK_ROWS:
+    if lockstep.block.copies != NULL or not SHORT_ROW < stride <= CACHE_LINE * steps:
         return
-    if stride > SHORT_ROW and pace <= CACHE_LINE:
-        lockstep.ahead, lockstep.pace = lockstep.block.start + BLOCK_ROWS * stride, pace
+    if pace > CACHE_LINE:
+        preload(lockstep.block.start, (lockstep.block.count - 1) * stride)
+    elif rows_left > BLOCK_ROWS + ROWS_AHEAD:
+        lockstep.ahead, lockstep.pace = lockstep.block.start + ROWS_AHEAD * stride, pace
 
 
 cdef void run_round(Lockstep lockstep, int steps) noexcept nogil:
+    """Give every moving row some steps. Spare lanes take the block's first row, to no effect."""
+    cdef const char* start = lockstep.block.start
     cdef Py_ssize_t lane, first = 0
     for lane in range(LANES):
         lockstep.moving[lockstep.moving_count + lane] = Position(0, 0)
     lockstep.kept_count = 0
     while first < lockstep.moving_count:
         if not lockstep.tree.is_plain:
-            run_lanes(lockstep, first, steps, lockstep.tree.thresholds, ANYTHING)
-        elif lockstep.block.is_float32:
-            run_plain_lanes(lockstep, first, steps, lockstep.tree.float32_thresholds)
+            run_lanes(lockstep, first, steps, <const double*>start, ANYTHING)
+        elif lockstep.block.cell_type == FLOAT32:
+            run_float_lanes(lockstep, first, steps, <const float*>start)
+        elif lockstep.block.cell_type == FLOAT64:
+            run_float_lanes(lockstep, first, steps, <const double*>start)
+        elif lockstep.block.cell_type == INT32:
+            run_lanes(lockstep, first, steps, <const int32_t*>start, KNOWN_NUMBERS)
         else:
-            run_plain_lanes(lockstep, first, steps, lockstep.tree.thresholds)
+            run_lanes(lockstep, first, steps, <const int64_t*>start, KNOWN_NUMBERS)
         first += LANES
     lockstep.moving_count = lockstep.kept_count
 
 
-cdef inline void run_plain_lanes(
-    Lockstep lockstep, Py_ssize_t first, int steps, Number* thresholds
+cdef inline void run_float_lanes(
+    Lockstep lockstep, Py_ssize_t first, int steps, const Cell* start
 ) noexcept nogil:
     """Take the quicker steps until the block's first gap."""
-    if lockstep.expects_gaps or not run_lanes(lockstep, first, steps, thresholds, KNOWN_NUMBERS):
+    if lockstep.expects_gaps or not run_lanes(lockstep, first, steps, start, KNOWN_NUMBERS):
         lockstep.expects_gaps = True
-        run_lanes(lockstep, first, steps, thresholds, NUMBERS_AND_GAPS)
+        run_lanes(lockstep, first, steps, start, NUMBERS_AND_GAPS)
 
 
 cdef inline bint run_lanes(
-    Lockstep lockstep, Py_ssize_t first, int steps, Number* thresholds, Expected expected
+    Lockstep lockstep, Py_ssize_t first, int steps, const Cell* start, Expected expected
 ) noexcept nogil:
     """Move LANES rows on, unless one meets a gap that is not expected. Return whether they did."""
     cdef const Position* positions = lockstep.moving + first
-    cdef const char* starts[LANES]
+    cdef const Cell* rows[LANES]
     cdef size_t[LANES] spots
     cdef const char* ahead = lockstep.ahead
     cdef Py_ssize_t lane
-    cdef Number step_sum, total = 0  # a sum of the cells is the cheapest way to notice a NaN
+    cdef Cell step_sum, total = 0  # a sum of the cells is the cheapest way to notice a NaN
     for lane in range(LANES):
         spots[lane] = positions[lane].spot
-        starts[lane] = lockstep.block.start + positions[lane].row * lockstep.block.stride
+        rows[lane] = <const Cell*>(<const char*>start + positions[lane].row * lockstep.block.stride)
     for _ in range(steps):
         if lockstep.pace:
             for _read in range(READS_AHEAD):
@@ -123,33 +135,38 @@ cdef inline bint run_lanes(
                 ahead += lockstep.pace
         step_sum = 0
         for lane in range(LANES):
-            step_sum += take_step(lockstep, starts[lane], &spots[lane], thresholds, expected)
+            step_sum += take_step(lockstep, rows[lane], &spots[lane], expected)
         total += step_sum
-    if Expected is KnownNumbers and isnan(total):
+    if Expected is KnownNumbers and isnan(<double>total):
         return False
     lockstep.ahead = ahead
     settle(lockstep, first, spots, expected)
     return True
 
 
-cdef inline Number take_step(
-    Lockstep lockstep, const char* row, size_t* spot, Number* thresholds, Expected expected
+cdef inline Cell take_step(
+    Lockstep lockstep, const Cell* row, size_t* spot, Expected expected
 ) noexcept nogil:
-    """Move a row to its next spot, and return the cell that decided."""
+    """Move a row to its next spot. Return the cell that decided, or 0 if it cannot be NaN."""
     cdef Link link = lockstep.links[spot[0]]
-    cdef const char* cell = row + offset_of(link)
-    cdef Number value = (<const Number*>cell)[0]
+    cdef const char* cell = <const char*>row + offset_of(link)
+    cdef Cell value = (<const Cell*>cell)[0]
     cdef uint32_t leap = 0
+    cdef size_t is_above
     cdef LeapTable table
-    if Expected is NumbersAndGaps:
+    if Expected is NumbersAndGaps and Cell in cython.floating:
         leap = lockstep.tree.gap_leaps[spot[0]] * <uint32_t>(value != value)
     elif Expected is Anything:
         table = lockstep.tree.tables[spot[0]]
         leap = (<uint32_t*>lockstep.tree.leaps.items)[
-            table.start + min((<const Copy*>cell).code, table.last_code)
+            table.start + min(code_at(cell), table.last_code)
         ]
-    spot[0] = first_child_of(link) + <size_t>(value > thresholds[spot[0]]) + leap
-    return value
+    if Cell is float:
+        is_above = value > lockstep.tree.float32_thresholds[spot[0]]
+    else:
+        is_above = <double>value > lockstep.tree.thresholds[spot[0]]
+    spot[0] = first_child_of(link) + is_above + leap
+    return value if Cell in cython.floating else 0
 
 
 cdef inline void settle(

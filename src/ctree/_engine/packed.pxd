@@ -54,6 +54,7 @@ cdef class PackedTree:
     cdef double mean_depth  # of the training rows
     cdef bint is_plain  # every split sends the numbers above a threshold to its second child
     cdef bint* has_levels  # by column
+    cdef double* uses  # by column: how many times a training row was tested on it, on average
 
     cdef uint32_t* numbers  # in the Tree
     cdef uint32_t* first_children

@@ -12,6 +12,7 @@ import numpy as np
 cdef enum:
     LEVELS_ALWAYS_TABLED = 128
     ENTRIES_PER_LISTED_LEVEL = 4
+    SHARED_TABLES = 2  # for the thresholds that send their gaps to the first or the second child
     MOST_LEAPS = 1 << 30
 
 
@@ -24,8 +25,8 @@ cdef class PackedTree:
         self.linked, self.count, self.is_plain = linked, linked.count, True
         reserve_arrays(self, linked.arena, 2 * self.count)
         self.leaps = Stack(sizeof(uint32_t))
-        add_leap(self, 0, 0)  # for GAP
-        add_leap(self, 0, 0)  # for NUMBER
+        for gap_leap in range(SHARED_TABLES):
+            add_table(self, gap_leap, 0)
         for spot in range(2 * self.count):  # each leads back to itself, until it is given a split
             self.first_children[spot], self.columns[spot] = spot, 0
             self.thresholds[spot] = self.float32_thresholds[spot] = INFINITY
@@ -45,7 +46,9 @@ cdef class PackedTree:
 
 
 cdef int reserve_arrays(PackedTree packed, Arena arena, size_t spots) except -1:
-    packed.has_levels = <bint*>arena.reserve_zeros(len(packed.linked.features) * sizeof(bint))
+    cdef size_t columns = len(packed.linked.features)
+    packed.has_levels = <bint*>arena.reserve_zeros(columns * sizeof(bint))
+    packed.uses = <double*>arena.reserve_zeros(columns * sizeof(double))
     packed.numbers = <uint32_t*>arena.reserve_large(spots * sizeof(uint32_t))
     packed.first_children = <uint32_t*>arena.reserve_large(spots * sizeof(uint32_t))
     packed.columns = <uint32_t*>arena.reserve_large(spots * sizeof(uint32_t))
@@ -71,6 +74,7 @@ cdef int pack_families(PackedTree packed) except -1:
             continue
         packed.first_children[spot] = taken
         packed.mean_depth += node.weight / linked.nodes.weight
+        packed.uses[node.tests.column] += node.weight / linked.nodes.weight
         pack_split(packed, spot, node)
         for branch in reversed(range(node.child_count)):
             packed.numbers[taken + branch] = linked.numbers[node.children + branch - linked.nodes]
@@ -81,29 +85,41 @@ cdef int pack_families(PackedTree packed) except -1:
 
 cdef int pack_split(PackedTree packed, size_t spot, const Node* node) except -1:
     cdef const Test* test = node.tests
-    cdef uint32_t level, level_count
-    packed.columns[spot], packed.tables[spot].start = test.column, packed.leaps.count
-    add_leap(packed, spot, node.missing_branch if node.test_count == 1 else STOP)
-    packed.gap_leaps[spot] = (<uint32_t*>packed.leaps.top())[0]
-    if test.shape == THRESHOLD and not test.reversed:
-        packed.thresholds[spot] = test.threshold
-        packed.float32_thresholds[spot] = rounded_down(test.threshold)
-        return add_leap(packed, spot, 0)
+    cdef int32_t gap_branch = node.missing_branch if node.test_count == 1 else STOP
+    cdef uint32_t gap_leap = leap_to(packed, spot, gap_branch)
+    packed.columns[spot], packed.gap_leaps[spot] = test.column, gap_leap
+    if test.shape != THRESHOLD or test.reversed:
+        return pack_levels(packed, spot, test)
+    packed.thresholds[spot] = test.threshold
+    packed.float32_thresholds[spot] = rounded_down(test.threshold)
+    if gap_leap < SHARED_TABLES:
+        packed.tables[spot].start = FIRST_LEVEL * gap_leap
+    else:
+        packed.tables[spot].start = add_table(packed, gap_leap, 0)
+    return 0
+
+
+cdef int pack_levels(PackedTree packed, size_t spot, const Test* test) except -1:
+    cdef uint32_t level, level_count = tabled_levels(test) if packed.leaps.count < MOST_LEAPS else 0
     packed.is_plain, packed.has_levels[test.column] = False, True
-    add_leap(packed, spot, STOP)
-    level_count = tabled_levels(test) if packed.leaps.count < MOST_LEAPS else 0
-    for level in range(level_count):
-        add_leap(packed, spot, branch_of(test, level))
-    packed.tables[spot].last_code += level_count
-    return 0
-
-
-cdef int add_leap(PackedTree packed, size_t spot, int32_t branch) except -1:
-    """Add the leap to a spot's child, or for a negative branch to its waiting spot."""
-    (<uint32_t*>packed.leaps.push())[0] = (
-        <size_t>branch if branch >= 0 else packed.count + spot - packed.first_children[spot]
+    packed.tables[spot] = LeapTable(
+        add_table(packed, packed.gap_leaps[spot], leap_to(packed, spot, STOP)), NUMBER + level_count
     )
+    for level in range(level_count):
+        (<uint32_t*>packed.leaps.push())[0] = leap_to(packed, spot, branch_of(test, level))
     return 0
+
+
+cdef Py_ssize_t add_table(PackedTree packed, uint32_t gap_leap, uint32_t number_leap) except -1:
+    """Begin a table of leaps, and return where it starts."""
+    (<uint32_t*>packed.leaps.push())[0] = gap_leap
+    (<uint32_t*>packed.leaps.push())[0] = number_leap
+    return packed.leaps.count - FIRST_LEVEL
+
+
+cdef inline uint32_t leap_to(PackedTree packed, size_t spot, int32_t branch) noexcept:
+    """Return the leap to a spot's child, or for a negative branch to its waiting spot."""
+    return <size_t>branch if branch >= 0 else packed.count + spot - packed.first_children[spot]
 
 
 cdef uint32_t tabled_levels(const Test* test) noexcept:

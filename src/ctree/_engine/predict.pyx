@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport int32_t, uint32_t
 from libc.string cimport memcpy
 
-from ctree._engine.blocks cimport BLOCK_ROWS
+from ctree._engine.blocks cimport BLOCK_ROWS, MOST_COLUMNS
 from ctree._engine.columns cimport Column, Columns
 from ctree._engine.lockstep cimport Lockstep
 from ctree._engine.memory cimport Stack
@@ -56,7 +56,7 @@ cdef class Router:
 
     def apply(self, table, Py_ssize_t threads=1):
         """Return the deepest node that each whole row reaches, and the rows that divide there."""
-        if self._is_little_work(table):
+        if self._goes_singly(table):
             return self._apply_singly(Columns(table, self.linked.features))
         return self._answer_together(table, self.node_numbers, threads)
 
@@ -64,13 +64,14 @@ cdef class Router:
         """Do as ``apply`` does, but give ``answers[node]`` in place of each node."""
         if len(answers) != self.linked.count:
             raise ValueError("There must be one answer for each node.")
-        if self._is_little_work(table) or answers.dtype.hasobject:
+        if self._goes_singly(table) or answers.dtype.hasobject:
             nodes, divided = self.apply(table, threads)
             return answers.take(nodes, 0), divided
         return self._answer_together(table, answers, threads)
 
-    cdef bint _is_little_work(self, table) except -1:
-        return table.row_count < FEWEST_LOCKSTEP_ROWS or not self.linked.features
+    cdef bint _goes_singly(self, table) except -1:
+        cdef Py_ssize_t column_count = len(self.linked.features)
+        return table.row_count < FEWEST_LOCKSTEP_ROWS or not 0 < column_count <= MOST_COLUMNS
 
     cdef tuple _apply_singly(self, Columns columns):
         nodes = np.empty(columns.row_count, np.intp)
