@@ -66,7 +66,7 @@ def test_integers_at_the_edges_of_their_type(dtype):
     cells = [limits.min, -1, 0, 1, 2**24 + 1, min(2**53 + 1, limits.max), limits.max]
     for threshold in [*EDGES, 2.0**31 - 1.5, 2.0**53, 2.0**63]:
         router = Router(stump(test_threshold=np.array([threshold])))
-        assert_routed_as_alone(router, np.array(cells * 3, dtype)[:, None])
+        assert_routed_as_alone(router, np.array(cells * 6, dtype)[:, None])
 
 
 @pytest.mark.parametrize("row_count", [384, 408, 409, 793])
@@ -82,7 +82,7 @@ def test_one_router_takes_one_layout_after_another():
     X = np.random.default_rng(0).normal(size=(400, 4))
     router = Router(ctree.CARTRegressor().fit(X, X.sum(axis=1)).tree_)
     expected, _ = router.apply(EncodedTable(X, len(X)))
-    for count in (16, 25, 383, 384, 385):
+    for count in (32, 37, 383, 384, 385):
         for rows in (np.asfortranarray(X[:count]), X[:count]):
             assert router.apply(EncodedTable(rows, count))[0].tolist() == expected[:count].tolist()
 

@@ -17,7 +17,7 @@ import numpy as np
 from ctree._engine.team import Team
 
 cdef enum:
-    FEWEST_LOCKSTEP_ROWS = 16
+    FEWEST_LOCKSTEP_ROWS = 32
     ROWS_PER_THREAD = 20_000
 
 cdef object NO_ROWS = np.empty(0, np.intp)
