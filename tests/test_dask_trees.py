@@ -7,6 +7,9 @@ import pandas as pd
 import pytest
 
 import ctree
+from ctree._distributed.fitting import lower_thresholds
+from ctree._engine.growing import grow
+from ctree._engine.inputs import EncodedTable, Recipe, Training
 from dask_support import assert_same_fit, gathering, in_this_process, spread
 from mixed_tables import mixed_table
 from models import assert_same_tree, each_cart, each_classifier, each_estimator, table_for
@@ -20,6 +23,15 @@ def _without_a_cluster():
 
 def exact(kind, **parameters):
     return {"subtree_raising": False, **parameters} if kind is ctree.C45Classifier else parameters
+
+
+def test_thresholds_are_lowered_in_a_block_that_arrived_unaligned():
+    column = np.array([[1.0], [2.0], [6.0], [7.0]])
+    labels = np.array([0, 0, 1, 1], np.int32)
+    block = Training(EncodedTable(column, 4), [0], [False], labels, 2)
+    tree = grow(block, Recipe("entropy", True, "fractional"))
+    moved = np.frombuffer(b"\0" + column.tobytes(), offset=1).reshape(4, 1)
+    assert lower_thresholds(block._replace(table=EncodedTable(moved, 4)), tree).tolist() == [2]
 
 
 @each_estimator

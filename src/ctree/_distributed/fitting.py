@@ -18,7 +18,7 @@ from ctree._distributed.gathering import (
 )
 from ctree._distributed.levels import Grower
 from ctree._distributed.reading import load, survey
-from ctree._distributed.top import Bud, assemble, depth_first
+from ctree._distributed.top import Bud, assemble, depth_first, matrix_of
 from ctree._engine.inputs import Training
 from ctree._estimator import TreeEstimator
 from ctree._job import Progress, progress_bar
@@ -117,7 +117,7 @@ def lower_thresholds(block: Training | None, tree: Tree) -> Floats:
     """Return the block's nearest value below each of C4.5's thresholds."""
     if block is None:
         return np.full(len(tree.test_threshold), -np.inf)
-    return values_below_thresholds(tree, block.table)
+    return values_below_thresholds(tree, block.table._replace(columns=matrix_of(block)))
 
 
 def highest(parts: list[Floats]) -> Floats:

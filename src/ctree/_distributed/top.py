@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ctree._data.columns import engine_numbers
 from ctree._distributed.splits import Split
@@ -99,12 +100,16 @@ def signposts(root: Bud, missing: MissingRule) -> tuple[Tree, dict[Bud, int]]:
     return tree, numbers
 
 
+def matrix_of(block: Training) -> NDArray[Any]:
+    """Return a block's table, aligned: Dask lays the arrays of a message end to end."""
+    return engine_numbers(np.asarray(block.table.columns))
+
+
 class Placement:
     """Where the rows of one block end up in the top. ``part`` is the specimen's."""
 
     def __init__(self, block: Training, tree: Tree, part: Part) -> None:
-        # Dask lays the arrays of a message end to end, which may leave them unaligned.
-        self.matrix = engine_numbers(np.asarray(block.table.columns))
+        self.matrix = matrix_of(block)
         self.block, self.part = block, part
         rows, nodes, fractions = Router(tree).spread(EncodedTable(self.matrix, len(self.matrix)))
         nodes[fractions == 0] = len(tree)
