@@ -7,9 +7,11 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from textwrap import dedent
+from unittest.mock import Mock
 
 import pytest
 
+from ctree._engine import team
 from ctree._engine.team import Team
 from models import assert_same_tree, each_estimator, table_for
 
@@ -85,10 +87,10 @@ def test_ctrl_c_stops_a_fit_and_leaves_the_model_as_it_was(options):
 
 def test_ctrl_c_while_a_thread_starts_still_waits_for_it(monkeypatch):
     # A thread left at work would go on in memory that the failed fit has freed.
-    start, begun, finished = threading.Thread.start, threading.Event(), []
+    start, begun, finished = team.start_new_thread, threading.Event(), []
 
-    def interrupted_start(thread):
-        start(thread)
+    def interrupted_start(*arguments):
+        start(*arguments)
         begun.wait()
         raise KeyboardInterrupt
 
@@ -97,10 +99,18 @@ def test_ctrl_c_while_a_thread_starts_still_waits_for_it(monkeypatch):
         time.sleep(0.1)
         finished.append(member)
 
-    monkeypatch.setattr(threading.Thread, "start", interrupted_start)
+    monkeypatch.setattr(team, "start_new_thread", interrupted_start)
     with pytest.raises(KeyboardInterrupt):
         Team(2).run(work, 2)
     assert finished == [1]
+
+
+@pytest.mark.parametrize("failure", [None, RuntimeError], ids=["dies at once", "cannot start"])
+def test_the_caller_does_the_work_of_threads_that_never_run(failure, monkeypatch):
+    done = []
+    monkeypatch.setattr(team, "start_new_thread", Mock(side_effect=failure))
+    Team(3).run(done.append, 3)
+    assert done == [0, 1, 2]
 
 
 @linux_only

@@ -1,7 +1,11 @@
 """Share work among Python threads, each of which runs kernels without the GIL."""
 
+from _thread import start_new_thread
 from collections.abc import Callable
-from threading import RLock, Thread, get_ident
+from contextlib import suppress
+from threading import RLock, get_ident
+
+_Work = Callable[[int], object]
 
 
 class _StoppedError(Exception):
@@ -27,24 +31,33 @@ class Team:
         if self.report is not None and get_ident() == self._leader:
             self.report()
 
-    def run(self, work: Callable[[int], object], pieces: int) -> None:
+    def run(self, work: _Work, pieces: int) -> None:
         """Call ``work`` with each member's number, all at once, and raise the first error.
 
-        No more members take part than the work has pieces.
+        No more members take part than the work has pieces. The caller does the share of any whose
+        thread has not begun by the time its own is done.
         """
-        # Ctrl-C inside Thread.start or Thread.join loses track of the thread, which would then
-        # work on freed memory. So a member works only while it holds its gate.
-        gates = [RLock() for _ in range(1, min(self.size, pieces))]
+        # Ctrl-C must not leave a thread working on freed memory. So a member works only while it
+        # holds its gate, and the caller leaves only when it holds them all.
+        gates = {member: RLock() for member in range(1, min(self.size, pieces))}
+        undone = set(gates)
         try:
-            others = [self._start(work, member, gate) for member, gate in enumerate(gates, 1)]
+            for member, gate in gates.items():
+                # Thread.start would wait for ever for a thread that starts with no memory left.
+                with suppress(RuntimeError):
+                    start_new_thread(self._guard, (work, member, gate, undone))
             work(0)
-            self._await(others)
+            for member, gate in gates.items():
+                while not gate.acquire(timeout=0.05):
+                    self.check()
+                if member in undone:
+                    work(member)
         except BaseException as error:
             self._errors.append(error)
         while gates:
             try:
-                gates[-1].acquire()
-                gates.pop()
+                gates[len(gates)].acquire()
+                gates.popitem()
             except BaseException as error:
                 self._errors.append(error)
         if self._errors:
@@ -57,24 +70,11 @@ class Team:
         members = min(self.size, count) or 1
         return count * member // members, count * (member + 1) // members
 
-    def _await(self, others: list[Thread]) -> None:
-        for thread in others:
-            while thread.is_alive():
-                thread.join(timeout=0.05)
-                self.check()
-
-    def _start(self, work: Callable[[int], object], member: int, gate: RLock) -> Thread:
-        thread = Thread(target=self._guard, args=(work, member, gate))
-        try:
-            thread.start()
-        except RuntimeError as error:
-            raise MemoryError("No room for another thread. Try n_jobs=1.") from error
-        return thread
-
-    def _guard(self, work: Callable[[int], object], member: int, gate: RLock) -> None:
+    def _guard(self, work: _Work, member: int, gate: RLock, undone: set[int]) -> None:
         if not gate.acquire(blocking=False):
             return
         try:
+            undone.remove(member)
             work(member)
         except BaseException as error:
             self._errors.append(error)
