@@ -297,10 +297,18 @@ AWKWARD_COLUMNS = {
 }
 
 
-@pytest.mark.parametrize("table_values", [0, 5000], ids=["sorted", "coded"])
-@pytest.mark.parametrize("row_count", [100, 5000])  # the radix sort has two widths of digit
+INDEXES = {
+    "sorted": Tuning(table_values=0, sorted_rows=5000),
+    "coded": Tuning(table_values=5000),
+    "keyed": Tuning(table_values=0, sorted_rows=0),
+    "keyed, then sorted": Tuning(table_values=0, sorted_rows=60),
+}
+
+
+@pytest.mark.parametrize("index", INDEXES)
+@pytest.mark.parametrize("row_count", [100, 5000])  # the radix sort suits its digits to these
 @pytest.mark.parametrize("name", AWKWARD_COLUMNS)
-def test_a_column_is_put_in_numpys_order(name, row_count, table_values):
+def test_a_column_is_put_in_numpys_order(name, row_count, index):
     """With targets that rise with the values, a full tree has a leaf for each value, in order."""
     ranks = np.random.default_rng(0).permutation(row_count).astype(np.int64)
     column = AWKWARD_COLUMNS[name](ranks)
@@ -309,7 +317,7 @@ def test_a_column_is_put_in_numpys_order(name, row_count, table_values):
     )
     table = EncodedTable([column], row_count)
     training = Training(table, [0], [False], places.astype(float), 0)
-    tree = grow(training, RECIPES["squared_error"], tuning=Tuning(table_values))
+    tree = grow(training, RECIPES["squared_error"], tuning=INDEXES[index])
     assert tree.value[tree.is_leaf, 0].tolist() == list(range(len(values)))
     assert tree.row_count[tree.is_leaf].tolist() == counts.tolist()
     assert tree.value[Router(tree).apply(table)[0], 0].tolist() == places.tolist()
@@ -320,7 +328,7 @@ def test_rows_that_differ_only_by_the_sign_of_zero_are_not_split():
     labels = np.signbit(column).astype(np.int32)
     for dtype in ("float32", "float64"):
         training = Training(EncodedTable([column.astype(dtype)], 100), [0], [False], labels, 2)
-        assert [len(grow(training, GINI, tuning=Tuning(most))) for most in (0, 10)] == [1, 1]
+        assert {len(grow(training, GINI, tuning=tuning)) for tuning in INDEXES.values()} == {1}
 
 
 # Growing, on tables too large for the oracle, where blocks, stretches and threads all apply
@@ -331,6 +339,11 @@ FORCED_PATHS = {
     "blocks of several stretches": (1, Tuning(table_values=0, block_rows=2500)),
     "tables": (1, Tuning(table_values=10_000)),
     "threads": (3, Tuning(parallel_cells=5000)),
+    "sorted from the root": (1, Tuning(sorted_rows=10**6)),
+    "the most blocks from the root": (1, Tuning(table_values=0, block_rows=1, sorted_rows=10**6)),
+    "long blocks from the root": (1, Tuning(table_values=0, block_rows=2500, sorted_rows=10**6)),
+    "never sorted": (1, Tuning(table_values=0, sorted_rows=0)),
+    "threads that sort midway": (3, Tuning(parallel_cells=2000, sorted_rows=1500)),
 }
 
 
@@ -346,6 +359,33 @@ def test_no_path_or_row_order_changes_a_mid_sized_tree(name, class_count, weight
     for path, (threads, tuning) in FORCED_PATHS.items():
         assert_same_tree(grow(training, recipe, threads, tuning=tuning), expected, path)
     assert_same_tree(grow(take(training, random.permutation(6000)), recipe), expected, "shuffled")
+
+
+@pytest.mark.parametrize("min_rows_leaf", [1, 3000])
+@pytest.mark.parametrize("name", ["id3-fractional", "gini", "squared_error"])
+def test_no_path_changes_a_tree_whose_positions_outgrow_16_bits(name, min_rows_leaf):
+    random = np.random.default_rng(list(RECIPES).index(name))
+    recipe = RECIPES[name]._replace(max_depth=5, min_rows_leaf=min_rows_leaf)
+    _, training = draw_training(random, recipe, 150_000)
+    expected = grow(training, recipe)
+    assert len(expected) > 15
+    for path in ("sorted from the root", "never sorted", "threads"):
+        threads, tuning = FORCED_PATHS[path]
+        assert_same_tree(grow(training, recipe, threads, tuning=tuning), expected, path)
+
+
+@pytest.mark.parametrize("missing", ["learn", "fractional"])
+@pytest.mark.parametrize("name", AWKWARD_COLUMNS)
+def test_bins_of_awkward_values_hide_no_cut(name, missing):
+    """With labels that are noise, the best cut is as likely to lie within a bin as anywhere."""
+    random = np.random.default_rng(0)
+    ranks = [random.permutation(3000).astype(np.int64) for _ in range(3)]
+    table = EncodedTable([AWKWARD_COLUMNS[name](each) for each in ranks], 3000)
+    training = Training(table, [0] * 3, [False] * 3, random.integers(3, size=3000), 3)
+    recipe = GINI._replace(missing=missing, max_depth=12)
+    keyed, expected = (grow(training, recipe, tuning=INDEXES[key]) for key in ("keyed", "sorted"))
+    assert_same_tree(keyed, expected)
+    np.testing.assert_array_equal(keyed.test_threshold, expected.test_threshold)
 
 
 @pytest.mark.parametrize("max_leaf_nodes", [None, 400])

@@ -24,6 +24,10 @@ PATHS = {
     "threads": (3, Tuning(parallel_cells=0)),
     "threads over blocks": (3, Tuning(table_values=0, block_rows=2, parallel_cells=0)),
     "threads over tables": (3, Tuning(table_values=10_000, parallel_cells=0)),
+    "bins throughout": (1, Tuning(table_values=0, sorted_rows=0)),
+    "bins of 2": (1, Tuning(table_values=0, block_rows=2, sorted_rows=0)),
+    "bins and tables, then lists": (1, Tuning(table_values=4, sorted_rows=20)),
+    "threads over bins": (3, Tuning(table_values=0, parallel_cells=0, sorted_rows=8)),
 }
 RECIPES = {
     "id3-fractional": Recipe("entropy", True, "fractional"),

@@ -70,7 +70,7 @@ cdef class Referee:
             return None
         cdef Shape shape = self.builder.dataset.attributes[column].shape
         cdef Table table = Table(len(values) - 1, <double*>&values[0], <double*>&statistics[0, 0])
-        cdef Searcher searcher = self.builder.splitter.hand.searcher
+        cdef Searcher searcher = self.builder.crew.hand.searcher
         cdef Candidate best = self.builder.splitter.candidates[column]
         with nogil:
             searcher.search_table(self.judge, shape, &table, -INFINITY, &best)

@@ -6,11 +6,14 @@
 
 cimport cython
 
+from ctree._engine.crew cimport Crew
 from ctree._engine.dataset cimport Dataset
+from ctree._engine.flattening cimport Census
 from ctree._engine.frontier cimport Frontier, Task
 from ctree._engine.limits cimport Limits
 from ctree._engine.memory cimport Arena
 from ctree._engine.nodes cimport Node
+from ctree._engine.partition cimport Partition
 from ctree._engine.splitter cimport Splitter
 from ctree._engine.surrogates cimport SurrogateFinder
 
@@ -19,10 +22,11 @@ from ctree._engine.surrogates cimport SurrogateFinder
 cdef class Builder:
     cdef Dataset dataset
     cdef object recipe
-    cdef object team
     cdef Limits limits
     cdef bint skips_unused_surrogates  # those that no row of the dataset could need
+    cdef Crew crew
     cdef Splitter splitter
+    cdef Partition partition
     cdef SurrogateFinder surrogates
     cdef Frontier frontier
 
@@ -30,6 +34,7 @@ cdef class Builder:
     cdef Py_ssize_t value_width
     cdef Py_ssize_t last_serial
     cdef Arena arena  # the nodes that this builder made
+    cdef Census census  # of those, but for the root
     cdef list owners  # whatever else the tasks and nodes point into
     cdef readonly double settled_weight  # of the leaves that this builder finished
 

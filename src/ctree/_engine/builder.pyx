@@ -5,16 +5,21 @@ from libc.math cimport INFINITY
 
 from ctree._engine.drawing cimport child_seed
 from ctree._engine.flattening cimport Grown
-from ctree._engine.frontier cimport Storage, release
+from ctree._engine.frontier cimport Storage, Offshoot, release
 from ctree._engine.judging cimport SURROGATE, Rules, rules_of
 from ctree._engine.limits cimport gains_enough, limits_of, may_split, priority_of
 from ctree._engine.memory cimport allocate
+from ctree._engine.moving cimport move_lists, move_rows
 from ctree._engine.nodes cimport NO_VALUE, THRESHOLD, new_leaves
-from ctree._engine.partition cimport Branch, Partition, size_of
+from ctree._engine.ordering cimport order_lists
+from ctree._engine.partition cimport Branch, size_of
 from ctree._engine.sample cimport Attribute, Sample, lay_out, part_of, sample_size
 from ctree._engine.summary cimport summarise
 
 import numpy as np
+
+cdef enum:
+    MOST_WAITING_PER_SHARE = 64  # a tree that only peels small nodes off gets no more even
 
 
 @cython.final
@@ -22,13 +27,15 @@ cdef class Builder:
     """Grows one tree from a dataset, or subtrees that another builder hands over."""
 
     def __cinit__(self, Dataset dataset, recipe, team, Py_ssize_t most_rows, Py_ssize_t threads):
-        self.dataset, self.recipe, self.team = dataset, recipe, team
+        self.dataset, self.recipe = dataset, recipe
         self.value_width = max(dataset.class_count, 1)
-        self.splitter = Splitter(dataset, most_rows, team, threads)
+        self.crew = Crew(dataset, most_rows, team, threads)
+        self.splitter = Splitter(dataset, self.crew)
+        self.partition = Partition(most_rows, dataset.most_branches, dataset.most_values)
         if recipe.max_features is not None:
             self.splitter.columns_per_node = min(max(recipe.max_features, 1), dataset.column_count)
         if recipe.missing == "surrogate":
-            self.surrogates = SurrogateFinder(dataset, most_rows, self.splitter.hand.watch)
+            self.surrogates = SurrogateFinder(dataset, most_rows, self.crew.hand.watch)
         self.frontier = Frontier(recipe.max_leaf_nodes is not None)
         self.arena, self.owners = Arena(), []
         self.children = <Task*>self.arena.reserve(dataset.most_branches * sizeof(Task))
@@ -48,42 +55,58 @@ cdef class Builder:
             while self.frontier.stack.count:
                 split_next(self)
 
-    def grow_top(self, Py_ssize_t piece_count):
-        """Split the largest nodes until what waits is a good many subtrees of like size.
+    def grow_top(self, double most_share):
+        """Split the largest nodes until none has more than a share of the waiting rows.
 
-        Return the size of each, or nothing if growth is best first and so cannot be handed over.
+        Return those that then wait: none, if growth is best first and so cannot be handed over.
         """
         while not self.frontier.is_best_first and self.frontier.stack.count:
             self.frontier.bring_largest_forward()
             sizes = self.frontier.sizes()
             if (
-                max(sizes) * piece_count <= sum(sizes)
-                or max(sizes) * self.dataset.column_count < self.splitter.parallel_cells
-                or len(sizes) >= 16 * piece_count
+                max(sizes) <= most_share * sum(sizes)
+                or max(sizes) * self.dataset.column_count < self.crew.parallel_cells
+                or len(sizes) * most_share >= MOST_WAITING_PER_SHARE
             ):
-                return sizes
+                return self.frontier.hand_over(self, None)
             with nogil:
                 split_next(self)
         self.grow()
         return []
 
-    def take_over(self, Builder lead, Py_ssize_t index):
-        """Grow the subtree of one of the lead's waiting nodes. The lead keeps its memory alive."""
-        self.splitter.rules, self.limits = lead.splitter.rules, lead.limits
-        self.skips_unused_surrogates = lead.skips_unused_surrogates
-        self.splitter.parallel_cells = lead.splitter.parallel_cells
-        cdef Task task = lead.frontier.at(index)[0]
+    def helper(self, Py_ssize_t most_rows):
+        """Return a builder, for one thread, of subtrees of the tree that was planted here."""
+        cdef Builder helper = Builder(self.dataset, self.recipe, self.crew.team, most_rows, 1)
+        helper.splitter.rules, helper.limits = self.splitter.rules, self.limits
+        helper.skips_unused_surrogates = self.skips_unused_surrogates
+        helper.crew.parallel_cells = self.crew.parallel_cells
+        helper.owners.append(self)
+        return helper
+
+    def take_over(self, Offshoot subtree not None, Py_ssize_t most_rows):
+        """Grow a subtree. If it has more rows, only split its root, and return what then waits."""
+        cdef Task task = subtree.task
         task.storage = NULL
-        self.owners.append(lead)
         self.frontier.push(&task)
-        self.grow()
+        if task.sample.count <= most_rows:
+            self.grow()
+        else:
+            with nogil:
+                split_next(self)
+        lender = subtree.lender if subtree.task.storage == NULL else subtree
+        return self.frontier.hand_over(self, lender)
 
     def harvest(self, helpers):
         """Return the tree that was planted here, given the builders that took parts of it over."""
         cdef Grown grown = Grown.__new__(Grown)
+        cdef Builder builder
         grown.root, grown.value_width = self.root, self.value_width
         grown.features, grown.missing = self.dataset.features, self.recipe.missing
-        grown.arenas = [(<Builder?>builder).arena for builder in (self, *helpers)]
+        grown.arenas, grown.census = [], Census(1, 0)
+        for builder in (self, *helpers):
+            grown.arenas.append(builder.arena)
+            grown.census.nodes += builder.census.nodes
+            grown.census.tests += builder.census.tests
         return grown
 
     @property
@@ -94,10 +117,10 @@ cdef class Builder:
         cdef Rules* rules = &self.splitter.rules
         rules[0] = rules_of(self.recipe, tuning)
         self.dataset.adapt(rules)
-        self.splitter.parallel_cells = tuning.parallel_cells
+        self.crew.parallel_cells = tuning.parallel_cells
         self.root = task.node = new_leaves(self.arena, 1, self.value_width)
         task.sample, task.storage, task.seed = self.dataset.root, NULL, self.recipe.seed
-        task.depth = task.next_branch = task.serial = 0
+        task.depth = task.next_branch = task.serial = task.sifts_poorly = 0
         if rows is not None:
             task.sample = copy_rows(self, rows)
         cdef bint varies = summarise(task, self.dataset, rules.measure, self.scratch)
@@ -114,22 +137,25 @@ cdef class Builder:
 cdef Sample copy_rows(Builder builder, rows) except *:
     """Return a copy of the marked rows, with their lists: one child of a two-way partition."""
     cdef Dataset dataset = builder.dataset
-    cdef Partition partition = builder.splitter.partition
+    cdef Partition partition = builder.partition
     cdef const unsigned char[::1] is_kept = np.ascontiguousarray(rows).view(np.uint8)
     if len(is_kept) != dataset.row_count or not rows.any():
         raise ValueError("A fold must mark some of the training rows.")
     partition.plan_copy(&dataset.root, &is_kept[0])
     builder.owners.append(arena := Arena())
     partition.branches[0].sample = dataset.new_sample(partition.branches[0].count, arena)
+    partition.branches[0].sample.least_sorted = dataset.root.least_sorted
     with nogil:
-        partition.move_rows(builder.splitter.hand.spare)
-        builder.splitter.move_lists()
+        move_rows(partition, builder.crew.hand.spare)
+        move_lists(partition, dataset, builder.crew)
     return partition.branches[0].sample
 
 
 cdef inline int open_node(Builder builder, Task* task) except -1 nogil:
     """Find a node's split, and make it wait its turn if that is worth making."""
     cdef Py_ssize_t most_branches = builder.limits.spare_leaves + 1
+    cdef Py_ssize_t levels_left = builder.limits.max_depth - task.depth
+    order_lists(task, levels_left, builder.dataset, &builder.splitter.rules, builder.crew)
     if (
         builder.splitter.find_split(task, most_branches, builder.arena) < 0
         or not gains_enough(&builder.limits, &builder.splitter.judge, task.split.gain)
@@ -158,10 +184,13 @@ cdef inline int split(Builder builder, Task* task) except -1 nogil:
     if not task.next_branch:
         make_inner(builder, task)
     assign_rows(builder, task)
-    builder.splitter.partition.plan(
+    if not task.next_branch:
+        builder.census.nodes += task.node.child_count
+        builder.census.tests += task.node.test_count
+    builder.partition.plan(
         task.split.branch_count, task.next_branch, builder.splitter.rules.measure.negligible
     )
-    cdef Py_ssize_t branch, first = task.next_branch, last = builder.splitter.partition.last
+    cdef Py_ssize_t branch, first = task.next_branch, last = builder.partition.last
     if last < task.split.branch_count:
         task.next_branch, task.priority = last, INFINITY
         builder.frontier.push(task)
@@ -195,13 +224,13 @@ cdef inline int assign_rows(Builder builder, const Task* task) except -1 nogil:
         or attribute.shape != THRESHOLD
         or not builder.skips_unused_surrogates
     )
-    builder.splitter.partition.assign(
-        &task.sample, attribute, node.tests, task.split.low_count,
+    builder.partition.assign(
+        &task.sample, attribute, node.tests, &task.split,
         NO_VALUE if wants_surrogates else node.missing_branch,
     )
     if wants_surrogates:
         builder.surrogates.complete(
-            node, &task.sample, builder.splitter.partition.branch_at, builder.arena
+            node, &task.sample, builder.partition.branch_at, builder.arena
         )
     return 0
 
@@ -210,6 +239,7 @@ cdef inline Task child_task(Builder builder, const Task* parent, Py_ssize_t bran
     cdef Task child
     child.node, child.storage = &parent.node.children[branch], parent.storage
     child.depth, child.seed = parent.depth + 1, child_seed(parent.seed, branch)
+    child.sifts_poorly = parent.sifts_poorly
     builder.last_serial += 1
     child.next_branch, child.serial = 0, builder.last_serial
     return child
@@ -218,7 +248,7 @@ cdef inline Task child_task(Builder builder, const Task* parent, Py_ssize_t bran
 cdef inline int make_children(
     Builder builder, const Task* parent, Py_ssize_t first, Py_ssize_t last
 ) except -1 nogil:
-    cdef Branch* branches = builder.splitter.partition.branches
+    cdef Branch* branches = builder.partition.branches
     cdef Py_ssize_t branch, largest = first
     cdef bint is_any_open = False
     cdef Task* child
@@ -227,7 +257,7 @@ cdef inline int make_children(
             largest = branch
     for branch in range(first, last):
         house(builder, parent, branch, branch == largest and last == parent.split.branch_count)
-    builder.splitter.partition.move_rows(builder.splitter.hand.spare)
+    move_rows(builder.partition, builder.crew.hand.spare)
     for branch in range(first, last):
         child = &builder.children[branch]
         branches[branch].is_open = (
@@ -238,7 +268,7 @@ cdef inline int make_children(
         builder.settled_weight += 0 if branches[branch].is_open else child.node.weight
     if not is_any_open:
         return 0
-    builder.splitter.move_lists()
+    move_lists(builder.partition, builder.dataset, builder.crew)
     # The largest is split last, by when its siblings' memory is free again.
     if branches[largest].is_open:
         open_node(builder, &builder.children[largest])
@@ -252,7 +282,7 @@ cdef inline int house(
     Builder builder, const Task* parent, Py_ssize_t index, bint inherits
 ) except -1 nogil:
     """Give a child its memory. With divided rows, the parent's has room for only one child."""
-    cdef Branch* branches = builder.splitter.partition.branches
+    cdef Branch* branches = builder.partition.branches
     cdef Task* child = &builder.children[index]
     cdef Py_ssize_t count = size_of(&branches[index]), column_count = builder.dataset.column_count
     cdef bint is_regression = parent.sample.labels == NULL
@@ -266,5 +296,6 @@ cdef inline int house(
         )
         child.storage.users = 1
         child.sample = lay_out(child.storage + 1, count, column_count, True, is_regression)
+        child.sample.least_sorted = parent.sample.least_sorted
     branches[index].sample = child.sample
     return 0

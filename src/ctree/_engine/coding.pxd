@@ -1,14 +1,16 @@
 from libc.stdint cimport uint32_t
 
 from ctree._engine.memory cimport Arena
-from ctree._engine.sample cimport Attribute
+from ctree._engine.sample cimport Attribute, Sample
+from ctree._engine.watch cimport Watch
 
 
-# Each fills the attribute's values and its list of codes.
+# Fills the attribute's values and its list of codes.
 cdef int code_levels(
     Attribute* attribute, Py_ssize_t level_count, uint32_t* codes, Py_ssize_t count, Arena arena
 ) except -1 nogil
-# Returns 0, leaving the attribute as it was, if there are more than `most_values` values.
+# Does the same for those of a range of columns that hold numbers, unless they have more values.
 cdef int code_numbers(
-    Attribute* attribute, Py_ssize_t most_values, uint32_t* codes, Py_ssize_t count, Arena arena
+    Attribute* attributes, const Sample* root, Py_ssize_t first, Py_ssize_t last,
+    Py_ssize_t most_values, Arena arena, Watch watch,
 ) except -1 nogil

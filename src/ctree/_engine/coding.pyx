@@ -7,11 +7,25 @@ from libc.string cimport memcpy, memset
 
 from ctree._engine.columns cimport Column, read_cell
 from ctree._engine.memory cimport allocate
+from ctree._engine.nodes cimport LEVELS, THRESHOLD
+from ctree._engine.sample cimport TILE_ROWS, is_short, list_of
+
+cdef enum:
+    GROUP_COLUMNS = 16
 
 
 cdef struct Found:
     double value
     uint32_t arrival  # 1 for the first value found, and so on; 0 stands for a gap
+
+
+cdef struct Coder:
+    Attribute* attribute
+    uint32_t* codes
+    Found* slots  # a hash table
+    int slot_bits
+    Py_ssize_t most_values
+    Py_ssize_t found
 
 
 cdef int refuse_level(double value) except -1 with gil:
@@ -36,63 +50,91 @@ cdef int code_levels(
     reserve_values(attribute, level_count, arena)
     for index in range(level_count):
         attribute.values[index] = index
-    return 1
+    return 0
 
 
 cdef int code_numbers(
-    Attribute* attribute, Py_ssize_t most_values, uint32_t* codes, Py_ssize_t count, Arena arena
+    Attribute* attributes, const Sample* root, Py_ssize_t first, Py_ssize_t last,
+    Py_ssize_t most_values, Arena arena, Watch watch,
 ) except -1 nogil:
+    cdef Coder[GROUP_COLUMNS] coders
+    cdef Py_ssize_t count
     cdef int slot_bits = 2
     while (1 << slot_bits) < 4 * most_values:
         slot_bits += 1
-    cdef size_t size = (<size_t>1 << slot_bits) * sizeof(Found)
-    cdef Found* slots = <Found*>memset(allocate(size), 0, size)
-    cdef Py_ssize_t found = find_values(attribute, slots, slot_bits, most_values, codes, count)
+    cdef size_t size = sizeof(Found) << slot_bits
+    cdef char* memory = <char*>allocate(min(last - first, <Py_ssize_t>GROUP_COLUMNS) * size)
     try:
-        if found >= 0:
-            reserve_values(attribute, found, arena)
-            rank_values(attribute, slots, codes, count)
+        while first < last:
+            count = 0
+            while first < last and count < GROUP_COLUMNS:
+                if attributes[first].shape == THRESHOLD:
+                    coders[count] = Coder(
+                        &attributes[first], list_of(root, first),
+                        <Found*>memset(memory + count * size, 0, size), slot_bits, most_values, 0,
+                    )
+                    count += 1
+                first += 1
+            code_group(coders, count, root.count, arena, watch)
     finally:
-        free(slots)
-    return found >= 0
+        free(memory)
+    return 0
+
+
+cdef int code_group(
+    Coder* coders, Py_ssize_t count, Py_ssize_t row_count, Arena arena, Watch watch
+) except -1 nogil:
+    """Take some columns through the rows together, so that a row-major table is read only once."""
+    cdef Py_ssize_t index, start = 0
+    while start < row_count and count:
+        for index in reversed(range(count)):
+            if not find_values(&coders[index], start, min(start + TILE_ROWS, row_count)):
+                count -= 1
+                coders[index] = coders[count]
+        watch.tick(count * TILE_ROWS)
+        start += TILE_ROWS
+    for index in range(count):
+        reserve_values(coders[index].attribute, coders[index].found, arena)
+        rank_values(coders[index].attribute, coders[index].slots, coders[index].codes, row_count)
+    return 0
 
 
 cdef int reserve_values(Attribute* attribute, Py_ssize_t count, Arena arena) except -1 nogil:
     attribute.values = arena.doubles(count + 1)
     attribute.values[count] = NAN
     attribute.value_count = count
+    attribute.variety = count if attribute.shape != LEVELS and is_short(count) else 0
     return 0
 
 
-cdef Py_ssize_t find_values(
-    Attribute* attribute, Found* slots, int slot_bits, Py_ssize_t most_values,
-    uint32_t* codes, Py_ssize_t count,
-) noexcept nogil:
-    """Code rows by when their value first arrived. Return how many did, or -1 for too many."""
-    cdef Column column = attribute.source[0]
-    cdef Py_ssize_t row, found = 0
-    cdef size_t slot, mask = (<size_t>1 << slot_bits) - 1
+cdef bint find_values(Coder* coder, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
+    """Code rows by when their value first arrived. Give up if too many do."""
+    cdef Column column = coder.attribute.source[0]
+    cdef Found* slots = coder.slots
+    cdef uint32_t* codes = coder.codes
+    cdef Py_ssize_t row
+    cdef size_t slot, mask = (<size_t>1 << coder.slot_bits) - 1
     cdef size_t stride = mask // 3 | 1  # odd, to reach every slot; long, to leave a crowd at once
-    cdef double value
-    for row in range(count):
+    cdef double value, whole_limit = 2 * coder.most_values
+    for row in range(start, end):
         value = read_cell(&column, row) + 0.0  # makes -0.0 the same as 0.0
         if isnan(value):
             codes[row] = 0
-            attribute.has_gaps = True
+            coder.attribute.has_gaps = True
             continue
-        if 0 <= value < 2 * most_values and value == <int>value:
+        if 0 <= value < whole_limit and value == <int>value:
             slot = <int>value  # small whole numbers then lie side by side in the cache
         else:
-            slot = scramble(value) >> (64 - slot_bits)
+            slot = scramble(value) >> (64 - coder.slot_bits)
         while slots[slot].value != value and slots[slot].arrival:
             slot = (slot + stride) & mask
         if not slots[slot].arrival:
-            found += 1
-            if found > most_values:
-                return -1
-            slots[slot] = Found(value, found)
+            coder.found += 1
+            if coder.found > coder.most_values:
+                return False
+            slots[slot] = Found(value, coder.found)
         codes[row] = slots[slot].arrival
-    return found
+    return True
 
 
 cdef inline uint64_t scramble(double value) noexcept nogil:

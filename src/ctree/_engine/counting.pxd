@@ -7,7 +7,7 @@ from libc.stdint cimport uint32_t, uint64_t
 from ctree._engine.columns cimport read_cell
 from ctree._engine.impurity cimport CLASSES, ROWS, SQUARES, SUM, WEIGHT
 from ctree._engine.memory cimport Arena
-from ctree._engine.sample cimport Attribute, Sample, weight_at
+from ctree._engine.sample cimport SHORT_BITS, Attribute, Sample, position_mask, weight_at
 
 
 cdef struct Table:
@@ -20,6 +20,7 @@ cdef struct Table:
 cdef class Counter:
     cdef Table table
     # Indexed by code, and all zero between calls, so a small node pays only for what it touches.
+    cdef Py_ssize_t code_room
     cdef uint32_t* tallies
     cdef double* sums
     cdef uint64_t* code_bits
@@ -46,15 +47,23 @@ cdef inline double value_at(
     return read_cell(attribute.source, sample.rows[position])
 
 
+cdef inline double sorted_value(
+    const Attribute* attribute, const Sample* sample, uint32_t entry
+) noexcept nogil:
+    if attribute.values == NULL:
+        return value_at(attribute, sample, entry)
+    return attribute.values[entry >> SHORT_BITS]
+
+
 cdef inline Py_ssize_t count_known(
-    const Attribute* attribute, const Sample* sample, const uint32_t* positions
+    const Attribute* attribute, const Sample* sample, const uint32_t* entries
 ) noexcept nogil:
     """Return how many entries of a sorted list come before its gaps."""
     cdef Py_ssize_t low = 0, high = sample.count, middle = high - 1
     if not attribute.has_gaps:
         return high
     while low < high:
-        if isnan(value_at(attribute, sample, positions[middle])):
+        if isnan(sorted_value(attribute, sample, entries[middle])):
             high = middle
         else:
             low = middle + 1
@@ -63,27 +72,29 @@ cdef inline Py_ssize_t count_known(
 
 
 cdef inline void add_rows(
-    const Sample* sample, const uint32_t* positions, Py_ssize_t count, double* statistics
+    const Sample* sample, const uint32_t* entries, Py_ssize_t count, double* statistics
 ) noexcept nogil:
-    """Add the rows at some positions. Sums are kept in registers wherever they fit."""
+    """Add the rows of some of a sorted list. Sums are kept in registers wherever they fit."""
     statistics[ROWS] += count
     if sample.labels == NULL:
-        add_targets(sample, positions, count, statistics)
+        add_targets(sample, entries, count, statistics)
     elif sample.class_count == 2:
-        add_two_labels(sample, positions, count, statistics)
+        add_two_labels(sample, entries, count, statistics)
     elif sample.weights == NULL and sample.class_count <= MOST_PACKED_CLASSES:
-        add_packed_labels(sample, positions, count, statistics)
+        add_packed_labels(sample, entries, count, statistics)
     else:
-        add_labels(sample, positions, count, statistics)
+        add_labels(sample, entries, count, statistics)
 
 
 cdef inline void add_targets(
-    const Sample* sample, const uint32_t* positions, Py_ssize_t count, double* statistics
+    const Sample* sample, const uint32_t* entries, Py_ssize_t count, double* statistics
 ) noexcept nogil:
+    cdef uint32_t mask = position_mask(sample)
     cdef double weight, target, total_weight = 0, total = 0, squares = 0
-    cdef Py_ssize_t index
+    cdef Py_ssize_t index, position
     for index in range(count):
-        weight, target = weight_at(sample, positions[index]), sample.targets[positions[index]]
+        position = entries[index] & mask
+        weight, target = weight_at(sample, position), sample.targets[position]
         total_weight += weight
         total += weight * target
         squares += weight * target * target
@@ -93,18 +104,19 @@ cdef inline void add_targets(
 
 
 cdef inline void add_two_labels(
-    const Sample* sample, const uint32_t* positions, Py_ssize_t count, double* statistics
+    const Sample* sample, const uint32_t* entries, Py_ssize_t count, double* statistics
 ) noexcept nogil:
+    cdef uint32_t mask = position_mask(sample)
     cdef double weight, first = 0, second = 0
     cdef Py_ssize_t index, second_count = 0
     if sample.weights == NULL:
         for index in range(count):
-            second_count += sample.labels[positions[index]]
+            second_count += sample.labels[entries[index] & mask]
         first, second = count - second_count, second_count
     else:
         for index in range(count):
-            weight = sample.weights[positions[index]] * sample.labels[positions[index]]
-            first += sample.weights[positions[index]] - weight
+            weight = sample.weights[entries[index] & mask] * sample.labels[entries[index] & mask]
+            first += sample.weights[entries[index] & mask] - weight
             second += weight
     statistics[WEIGHT] += first + second
     statistics[CLASSES] += first
@@ -112,21 +124,23 @@ cdef inline void add_two_labels(
 
 
 cdef inline void add_labels(
-    const Sample* sample, const uint32_t* positions, Py_ssize_t count, double* statistics
+    const Sample* sample, const uint32_t* entries, Py_ssize_t count, double* statistics
 ) noexcept nogil:
+    cdef uint32_t mask = position_mask(sample)
     cdef double weight, total_weight = 0
     cdef Py_ssize_t index
     for index in range(count):
-        weight = weight_at(sample, positions[index])
+        weight = weight_at(sample, entries[index] & mask)
         total_weight += weight
-        statistics[CLASSES + sample.labels[positions[index]]] += weight
+        statistics[CLASSES + sample.labels[entries[index] & mask]] += weight
     statistics[WEIGHT] += total_weight
 
 
 cdef inline void add_packed_labels(
-    const Sample* sample, const uint32_t* positions, Py_ssize_t count, double* statistics
+    const Sample* sample, const uint32_t* entries, Py_ssize_t count, double* statistics
 ) noexcept nogil:
     """Count all classes in the bit fields of one integer, emptying it before a field overflows."""
+    cdef uint32_t mask = position_mask(sample)
     cdef int bits = 10 if sample.class_count <= 6 else 6 if sample.class_count <= 10 else 5
     cdef const uint64_t* ones = FIELD_ONES[bits]
     cdef Py_ssize_t index, start = 0, end, field_limit = (1 << bits) - 1
@@ -135,7 +149,7 @@ cdef inline void add_packed_labels(
     while start < count:
         end, fields = min(start + field_limit, count), 0
         for index in range(start, end):
-            fields += ones[sample.labels[positions[index]]]
+            fields += ones[sample.labels[entries[index] & mask]]
         for index in range(sample.class_count):
             statistics[CLASSES + index] += <Py_ssize_t>(fields & field_limit)
             fields >>= bits

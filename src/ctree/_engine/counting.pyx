@@ -4,7 +4,16 @@ cimport cython
 from libc.stdint cimport int32_t
 
 from ctree._engine.impurity cimport clear
-from ctree._engine.sample cimport add_row, is_sorted, width_of
+from ctree._engine.sample cimport add_row, is_sorted, position_mask, width_of
+
+ctypedef fused Count:
+    uint32_t
+    double
+
+cdef enum:
+    TILE_ROWS = 256
+    COPIES = 4
+    ROWS_PER_COPIED_CELL = 16
 
 # Multiplied by a power of two, this de Bruijn sequence has different top six bits for each.
 cdef uint64_t DE_BRUIJN = 0x03F79D71B4CB0A89ULL
@@ -24,8 +33,8 @@ cdef class Counter:
     def __cinit__(self, Py_ssize_t most_codes, Py_ssize_t width, Py_ssize_t most_sorted_rows):
         cdef Py_ssize_t cells = (most_codes + 1) * width
         cdef Py_ssize_t longest = max(most_codes, most_sorted_rows) + 1
-        self.arena = Arena()
-        self.tallies = <uint32_t*>self.arena.reserve_zeros(cells * sizeof(uint32_t))
+        self.arena, self.code_room = Arena(), most_codes + 1
+        self.tallies = <uint32_t*>self.arena.reserve_zeros(2 * cells * sizeof(uint32_t))
         self.sums = <double*>self.arena.reserve_zeros(cells * sizeof(double))
         self.code_bits = <uint64_t*>self.arena.reserve_zeros((most_codes // 64 + 1) * 8)
         self.word_bits = <uint64_t*>self.arena.reserve_zeros((most_codes // 4096 + 1) * 8)
@@ -36,7 +45,7 @@ cdef class Counter:
     cdef const Table* tabulate(
         self, const Attribute* attribute, const Sample* sample, const uint32_t* entries
     ) noexcept nogil:
-        if is_sorted(attribute):
+        if is_sorted(attribute, sample):
             group_sorted(&self.table, attribute, sample, entries)
         else:
             tabulate_codes(self, attribute, sample[0], entries)
@@ -46,26 +55,29 @@ cdef class Counter:
 cdef struct Counts:
     # By code. Unweighted classes are tallied as integers, which add sooner; else this is NULL.
     uint32_t* tallies
+    int label_bits  # each code has room for two to this power of tallies
     double* sums
     Py_ssize_t width
+    # Adding to a cell waits for the last addition to it, and neighbouring rows often share their
+    # value. So if the table is small, rows take turns among copies of it. Or else this is 0.
+    Py_ssize_t codes_per_copy
+
+
+cdef struct Moments:
+    # A target's statistics. Named, they are added two at a time.
+    double rows
+    double weight
+    double total
+    double squares
 
 
 cdef inline void tabulate_codes(
     Counter counter, const Attribute* attribute, Sample sample, const uint32_t* codes
 ) noexcept nogil:
-    cdef Py_ssize_t width = width_of(&sample)
-    cdef bint is_tallied = sample.weights == NULL and sample.labels != NULL
-    cdef uint32_t* tallies = counter.tallies if is_tallied else NULL
-    cdef Counts counts = Counts(tallies, counter.sums, width)
+    cdef Py_ssize_t index, code, code_count = attribute.value_count, width = width_of(&sample)
+    cdef Counts counts = count_codes(counter, sample, codes, code_count + 1)
     cdef Table table = Table(0, counter.table.values, counter.table.statistics)
-    cdef Py_ssize_t position, index, code, code_count = attribute.value_count
     cdef const uint32_t* present = NULL
-    if is_tallied:
-        for position in range(sample.count):
-            tallies[codes[position] * (width - CLASSES) + sample.labels[position]] += 1
-    else:
-        for position in range(sample.count):
-            add_row(&sample, position, counts.sums + codes[position] * width)
     if sample.count < 2 * code_count:
         code_count = list_present(counter, codes, sample.count, attribute.value_count)
         present = counter.present
@@ -77,17 +89,83 @@ cdef inline void tabulate_codes(
     counter.table.count = table.count
 
 
+cdef inline Counts count_codes(
+    Counter counter, Sample sample, const uint32_t* codes, Py_ssize_t code_count
+) noexcept nogil:
+    cdef Counts counts = Counts(NULL, 0, counter.sums, width_of(&sample), 0)
+    cdef Py_ssize_t position
+    cdef double* sums
+    if sample.count > ROWS_PER_COPIED_CELL * code_count * counts.width:
+        counts.codes_per_copy = code_count if COPIES * code_count <= counter.code_room else 0
+    if sample.labels == NULL:
+        sum_targets(sample, codes, <Moments*>counts.sums, counts.codes_per_copy)
+    elif sample.weights == NULL:
+        while 1 << counts.label_bits < sample.class_count:
+            counts.label_bits += 1
+        counts.tallies = counter.tallies
+        tally_labels(sample, codes, counts)
+    else:
+        for position in range(sample.count):
+            sums = counts.sums + position % COPIES * counts.codes_per_copy * counts.width
+            add_row(&sample, position, sums + codes[position] * counts.width)
+    if counts.tallies == NULL:
+        merge_copies(counts.sums, counts.codes_per_copy * counts.width)
+    else:
+        merge_copies(counts.tallies, counts.codes_per_copy << counts.label_bits)
+    return counts
+
+
+cdef inline void tally_labels(Sample sample, const uint32_t* codes, Counts counts) noexcept nogil:
+    """Work out a tile's cells first, which the compiler can do several at a time."""
+    cdef uint32_t[TILE_ROWS] cells
+    cdef Py_ssize_t start = 0, count, index, turn
+    cdef Py_ssize_t copy_size = counts.codes_per_copy << counts.label_bits
+    while start < sample.count:
+        count = min(sample.count - start, <Py_ssize_t>TILE_ROWS)
+        for index in range(count):
+            cells[index] = codes[start + index] << counts.label_bits | sample.labels[start + index]
+        for index in range(count // COPIES):
+            for turn in range(COPIES):
+                (counts.tallies + turn * copy_size)[cells[index * COPIES + turn]] += 1
+        for index in range(count - count % COPIES, count):
+            counts.tallies[cells[index]] += 1
+        start += count
+
+
+cdef inline void sum_targets(
+    Sample sample, const uint32_t* codes, Moments* sums, Py_ssize_t copy_size
+) noexcept nogil:
+    cdef Py_ssize_t position
+    cdef double weight, target
+    cdef Moments* cell
+    for position in range(sample.count):
+        weight, target = weight_at(&sample, position), sample.targets[position]
+        cell = sums + codes[position] + <size_t>position % COPIES * copy_size
+        cell.rows += 1
+        cell.weight += weight
+        cell.total += weight * target
+        cell.squares += weight * target * target
+
+
+cdef inline void merge_copies(Count* first, Py_ssize_t size) noexcept nogil:
+    cdef Py_ssize_t turn, index
+    for turn in range(1, COPIES if size else 1):
+        for index in range(size):
+            first[index] += first[turn * size + index]
+            first[turn * size + index] = 0
+
+
 cdef inline bint withdraw(Counts counts, Py_ssize_t code, double* statistics) noexcept nogil:
     """Move a code's counts out, leaving zeros, and say if there were any."""
-    cdef Py_ssize_t index, rows = 0, class_count = counts.width - CLASSES
+    cdef Py_ssize_t index, rows = 0
     cdef double* sums = counts.sums + code * counts.width
     cdef uint32_t* tallies
     if counts.tallies == NULL:
         for index in range(counts.width):
             statistics[index], sums[index] = sums[index], 0
         return statistics[ROWS] > 0
-    tallies = counts.tallies + code * class_count
-    for index in range(class_count):
+    tallies = counts.tallies + (code << counts.label_bits)
+    for index in range(counts.width - CLASSES):
         rows += tallies[index]
         statistics[CLASSES + index], tallies[index] = <int32_t>tallies[index], 0
     statistics[ROWS] = statistics[WEIGHT] = rows
@@ -134,11 +212,11 @@ cdef void group_sorted(
     cdef double* values = table.values
     # Read in a loop of their own, the values' cache misses overlap.
     for index in range(known):
-        values[index] = value_at(attribute, sample, positions[index])
+        values[index] = sorted_value(attribute, sample, positions[index])
     table.count = 0
     clear(statistics, width)
     for index in range(sample.count):
-        add_row(sample, positions[index], statistics)
+        add_row(sample, positions[index] & position_mask(sample), statistics)
         if index >= known or not statistics[ROWS]:
             continue
         if index + 1 == known or values[index] != values[index + 1]:

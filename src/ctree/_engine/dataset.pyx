@@ -2,16 +2,19 @@
 
 cimport cython
 from libc.math cimport INFINITY, floor, isfinite
-from libc.stdint cimport UINT16_MAX
+from libc.stdint cimport UINT16_MAX, uint8_t, uint64_t
 
 from ctree._engine.coding cimport code_levels, code_numbers
 from ctree._engine.impurity cimport (
     CLASSES, ENTROPY, SQUARED_ERROR, TARGET_WIDTH, class_term, x_log_x,
 )
 from ctree._engine.judging cimport FRACTIONAL
-from ctree._engine.nodes cimport LEVELS, ORDER, THRESHOLD
-from ctree._engine.sample cimport lay_out, list_of, sample_size
-from ctree._engine.sorting cimport sort_columns
+from ctree._engine.keying cimport spread_keys, write_keys
+from ctree._engine.nodes cimport LEVELS, ORDER
+from ctree._engine.sample cimport (
+    MANY, NONE_SORTED, is_keyed, is_sorted, lay_out, list_of, sample_size,
+)
+from ctree._engine.sorting cimport sort_list
 from ctree._engine.watch cimport Watch
 
 import numpy as np
@@ -29,7 +32,7 @@ cdef enum:
 cdef class Dataset:
     """A ``Training`` as the builder reads it. Call ``index`` on every column before growing."""
 
-    def __cinit__(self, training, table_values=None):
+    def __cinit__(self, training, table_values=None, bint sorts_root=True):
         self.features = training.table.features()
         self.columns = Columns(training.table, self.features)
         self.row_count, self.column_count = self.columns.row_count, self.columns.count
@@ -43,6 +46,7 @@ cdef class Dataset:
             self._read_weights(training.weights)
         self.part = training.part
         lay_out_root(self, None if self.part is None else self.part.fractions)
+        self.root.least_sorted = MANY if sorts_root else NONE_SORTED
         self.table_values = table_values if table_values is not None else min(
             self.row_count // ROWS_PER_TABLE_VALUE, 2 * MOST_TABLE_CELLS // max(self.class_count, 2)
         )
@@ -55,29 +59,30 @@ cdef class Dataset:
         cdef Py_ssize_t column
         for column in range(self.column_count):
             self.attributes[column].source = &self.columns.items[column]
+            self.attributes[column].variety = MANY
             if self.level_counts[column] > 0:
                 is_ordered = training.ordered[self.features[column]]
                 self.attributes[column].shape = ORDER if is_ordered else LEVELS
 
     def index(self, Py_ssize_t first, Py_ssize_t last, check):
-        """Code or sort a range of columns. Threads may index different ranges at once."""
+        """Code, key or sort a range of columns. Threads may index different ranges at once."""
         cdef Arena arena = Arena()
         cdef Watch watch = Watch(check)
         cdef Py_ssize_t column, level_count, count = self.row_count
         cdef Attribute* attribute
         self.owners.append(arena)
-        first, last = max(first, 0), min(last, self.column_count)
+        first = max(first, 0)
+        last = max(min(last, self.column_count), first)
         for column in range(first, last):
             attribute, level_count = &self.attributes[column], self.level_counts[column]
-            with nogil:
-                if attribute.shape != THRESHOLD:
+            if level_count > 0:
+                with nogil:
                     code_levels(attribute, level_count, list_of(&self.root, column), count, arena)
-                else:
-                    code_numbers(
-                        attribute, self.table_values, list_of(&self.root, column), count, arena
-                    )
-                watch.tick(count)
-        sort_columns(self.attributes, &self.root, first, last, arena, watch)
+                    watch.tick(count)
+        with nogil:
+            code_numbers(self.attributes, &self.root, first, last, self.table_values, arena, watch)
+            write_keys(self.attributes, &self.root, first, last, watch)
+        order_keys(self, first, last, arena, watch)
 
     cdef int _read_outcome(self, outcome) except -1:
         cdef const int32_t[::1] labels
@@ -143,11 +148,33 @@ cdef class Dataset:
         return 0
 
 
+cdef int order_keys(
+    Dataset dataset, Py_ssize_t first, Py_ssize_t last, Arena arena, Watch watch
+) except -1:
+    """Make a range of columns' keys ready for bins, or else sort by them."""
+    cdef const Sample* root = &dataset.root
+    cdef Arena scratch = Arena()
+    cdef uint64_t* pairs = <uint64_t*>scratch.reserve_large(2 * root.count * sizeof(uint64_t))
+    cdef Attribute* attribute
+    cdef Py_ssize_t column
+    with nogil:
+        for column in range(first, last):
+            attribute = &dataset.attributes[column]
+            if is_keyed(attribute, root):
+                spread_keys(attribute, list_of(root, column), root.count)
+            elif is_sorted(attribute, root):
+                attribute.twins = <uint8_t*>arena.reserve_zeros(root.count // 8 + 1)
+                sort_list(attribute, root, list_of(root, column), pairs)
+            watch.tick(root.count)
+    return 0
+
+
 cdef int tabulate_terms(Dataset dataset, Measure* measure) except -1:
-    """Give the measure the tables that spare it logarithms, if it will use them."""
+    """Give the measure the tables that spare it logarithms and divisions, if it will use them."""
     cdef Py_ssize_t index, count = min(dataset.row_count + 1, <Py_ssize_t>MOST_WHOLE_LOGS)
     cdef double term = 0, following
     cdef double* table
+    cdef double* sizes
     if measure.criterion == ENTROPY:
         table = dataset.arena.doubles(count)
         for index in range(count):
@@ -155,9 +182,11 @@ cdef int tabulate_terms(Dataset dataset, Measure* measure) except -1:
         measure.whole_logs, measure.whole_log_count = table, count
     if dataset.root.weights == NULL and (measure.criterion == ENTROPY or dataset.class_count > 2):
         measure.term_steps = table = dataset.arena.doubles(dataset.row_count)
+        measure.size_terms = sizes = dataset.arena.doubles(dataset.row_count + 1)
         for index in range(dataset.row_count):
             following = class_term(measure, index + 1)
             table[index], term = following - term, following
+            sizes[index + 1] = following if measure.criterion == ENTROPY else 1.0 / (index + 1)
     return 0
 
 

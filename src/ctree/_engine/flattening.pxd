@@ -3,9 +3,15 @@ cimport cython
 from ctree._engine.nodes cimport Node
 
 
+cdef struct Census:
+    Py_ssize_t nodes
+    Py_ssize_t tests
+
+
 @cython.final
 cdef class Grown:
     cdef const Node* root
+    cdef Census census
     cdef Py_ssize_t value_width
     cdef list features
     cdef str missing

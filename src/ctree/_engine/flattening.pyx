@@ -19,7 +19,7 @@ cdef enum:
 cdef enum:
     THRESHOLD, AGREEMENT, ADJUSTED_AGREEMENT, TEST_FLOATS
 cdef enum:
-    COLUMN, SHAPE, REVERSED, LEVEL_OFFSETS, TEST_INTEGERS
+    FEATURE, SHAPE, LEVEL_OFFSETS, TEST_INTEGERS
 
 
 cdef struct Visit:
@@ -41,26 +41,36 @@ cdef class Grown:
 
     def flatten(self):
         """Return the ``Tree``."""
-        return flatten(self.root, self.value_width, self.features, self.missing)
+        return write_tree(self.root, self.census, self.value_width, self.features, self.missing)
 
 
 cdef object flatten(const Node* root, Py_ssize_t value_width, features, missing):
-    cdef Py_ssize_t node_count = 0, test_count = 0, index
+    cdef Census census = Census(0, 0)
+    cdef Stack waiting = start_at(root)
+    while waiting.count:
+        census.tests += next_visit(waiting, 0).node.test_count
+        census.nodes += 1
+    return write_tree(root, census, value_width, features, missing)
+
+
+cdef object write_tree(const Node* root, Census census, Py_ssize_t value_width, features, missing):
+    cdef Py_ssize_t node_count = census.nodes, test_count = census.tests, index
     cdef Stack waiting = start_at(root), listings = Stack(sizeof(Listing))
     cdef Visit visit
-    while waiting.count:
-        test_count += next_visit(waiting, 0).node.test_count
-        node_count += 1
+    cdef const Test* test
     cdef Sheet nodes, tests
     node_floats, node_integers = new_sheet(&nodes, node_count, NODE_FLOATS, NODE_INTEGERS)
     test_floats, test_integers = new_sheet(&tests, test_count, TEST_FLOATS, TEST_INTEGERS)
     cdef double[:, ::1] value = np.empty((node_count, value_width))
-    waiting = start_at(root)
+    cdef unsigned char[::1] reversals = np.empty(test_count, np.uint8)
+    cdef const Py_ssize_t[::1] feature_of = np.array(features, np.intp)
     while waiting.count:
         visit = next_visit(waiting, nodes.count)
         memcpy(&value[nodes.count, 0], visit.node.value, value_width * sizeof(double))
         for index in range(visit.node.test_count):
-            write_test(&tests, &visit.node.tests[index], listings)
+            test = &visit.node.tests[index]
+            reversals[tests.count] = test.reversed
+            write_test(&tests, test, feature_of[test.column], listings)
         write_node(&nodes, visit, tests.count)
     levels = np.frombuffer(listings.items[:listings.count * sizeof(Listing)], np.int32)
     return Tree(
@@ -74,10 +84,10 @@ cdef object flatten(const Node* root, Py_ssize_t value_width, features, missing)
         missing_branch=node_integers[MISSING_BRANCH, :node_count],
         missing_weight=node_floats[MISSING_WEIGHT, :node_count],
         test_offsets=node_integers[TEST_OFFSETS],
-        test_feature=np.array(features, np.intp).take(test_integers[COLUMN, :test_count]),
+        test_feature=test_integers[FEATURE, :test_count],
         test_shape=test_integers[SHAPE, :test_count],
         test_threshold=test_floats[THRESHOLD, :test_count],
-        test_reversed=test_integers[REVERSED, :test_count].astype(bool),
+        test_reversed=reversals.base.view(bool),
         test_agreement=test_floats[AGREEMENT, :test_count],
         test_adjusted_agreement=test_floats[ADJUSTED_AGREEMENT, :test_count],
         level_offsets=test_integers[LEVEL_OFFSETS],
@@ -125,7 +135,9 @@ cdef inline void write_node(Sheet* sheet, Visit visit, Py_ssize_t tests_end) noe
     sheet.count += 1
 
 
-cdef inline int write_test(Sheet* sheet, const Test* test, Stack listings) except -1:
+cdef inline int write_test(
+    Sheet* sheet, const Test* test, Py_ssize_t feature, Stack listings
+) except -1:
     cdef double* floats = sheet.floats + sheet.count
     cdef Py_ssize_t* integers = sheet.integers + sheet.count
     cdef Py_ssize_t index, stride = sheet.stride
@@ -134,9 +146,8 @@ cdef inline int write_test(Sheet* sheet, const Test* test, Stack listings) excep
     floats[THRESHOLD * stride] = test.threshold
     floats[AGREEMENT * stride] = test.agreement
     floats[ADJUSTED_AGREEMENT * stride] = test.adjusted_agreement
-    integers[COLUMN * stride] = test.column
+    integers[FEATURE * stride] = feature
     integers[SHAPE * stride] = test.shape
-    integers[REVERSED * stride] = test.reversed
     integers[LEVEL_OFFSETS * stride + 1] = listings.count
     sheet.count += 1
     return 0

@@ -23,6 +23,7 @@ cdef struct Task:
     Py_ssize_t depth
     uint64_t seed
     Candidate split  # its test is node.tests[0]
+    bint sifts_poorly  # the last search here, or else at the parent, ruled few columns out
     Py_ssize_t next_branch  # the children before it are made
 
     double priority
@@ -37,6 +38,13 @@ cdef inline void release(Storage* storage) noexcept nogil:
 
 
 @cython.final
+cdef class Offshoot:
+    cdef Task task  # one user of its storage, which is released only under the GIL
+    cdef object builder  # whose arena holds the task's node
+    cdef Offshoot lender  # whose storage holds the sample, if that is another's
+
+
+@cython.final
 cdef class Frontier:
     cdef Stack stack
     cdef bint is_best_first  # a heap by priority, or else last in, first out
@@ -45,5 +53,6 @@ cdef class Frontier:
     cdef int push(self, const Task* task) except -1 nogil
     cdef Task pop(self) noexcept nogil
     cdef Task* at(self, Py_ssize_t index) noexcept nogil
+    cdef list hand_over(self, builder, Offshoot lender)
     cdef list sizes(self)
     cdef void bring_largest_forward(self) noexcept nogil

@@ -4,6 +4,18 @@ cimport cython
 
 
 @cython.final
+cdef class Offshoot:
+    """A waiting node that any thread's builder may take over."""
+
+    def __dealloc__(self):
+        release(self.task.storage)
+
+    @property
+    def row_count(self):
+        return self.task.sample.count
+
+
+@cython.final
 cdef class Frontier:
     """The builder's own stack, so that depth costs no C or Python frames."""
 
@@ -44,6 +56,17 @@ cdef class Frontier:
         if count:
             self.at(place)[0] = last[0]
         return best
+
+    cdef list hand_over(self, builder, Offshoot lender):
+        """Give up every waiting node. Those without storage of their own are in the lender's."""
+        cdef Offshoot subtree
+        subtrees = []
+        while self.stack.count:
+            subtree = Offshoot()
+            subtree.task, subtree.builder = self.pop(), builder
+            subtree.lender = lender if subtree.task.storage == NULL else None
+            subtrees.append(subtree)
+        return subtrees
 
     cdef list sizes(self):
         return [self.at(index).sample.count for index in range(self.stack.count)]

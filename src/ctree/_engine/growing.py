@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from ctree._engine.backlog import Backlog
 from ctree._engine.builder import Builder
 from ctree._engine.dataset import Dataset
 from ctree._engine.flattening import Grown
@@ -16,8 +17,10 @@ from ctree.tree import Tree
 Progress = Callable[[float], object]
 
 _USUAL = Tuning()
-# Subtrees differ in depth, so threads need several each to finish at about the same time.
-_SUBTREES_PER_THREAD = 4
+# Threads share a node's columns while it has over this many times one thread's part of the rows.
+_UNEVENNESS = 1.6
+# With fewer rows, spreading the keys for bins costs more than the bins save.
+_MOST_ROWS_SORTED_AT_ONCE = 4000
 
 
 def grow(
@@ -28,7 +31,10 @@ def grow(
     tuning: Tuning = _USUAL,
 ) -> Tree:
     """Grow one tree. ``progress`` is told now and then what share of the weight is in leaves."""
-    return _grow(*_prepare(training, threads, tuning), recipe, progress, tuning).flatten()
+    sorts_root = _sorts_root(training, recipe, tuning)
+    # Left unnamed, the dataset is freed before the tree's arrays are made.
+    grown = _grow(*_prepare(training, threads, tuning, sorts_root), recipe, progress, tuning)
+    return grown.flatten()
 
 
 def grow_folds(
@@ -43,7 +49,7 @@ def grow_folds(
 
     A mask's tree is meant for the other training rows: it lacks the surrogates that none needs.
     """
-    dataset, team = _prepare(training, threads, tuning)
+    dataset, team = _prepare(training, threads, tuning, sorts_root=True)
     for rows in folds:
         kept = np.ones(dataset.row_count, bool) if rows is None else rows
         yield _grow(dataset, team, recipe, progress, tuning, kept).flatten()
@@ -51,13 +57,24 @@ def grow_folds(
 
 def score_columns(training: Training, recipe: Recipe, tuning: Tuning = _USUAL) -> ColumnScores:
     """Find each column's own best split of all the rows."""
-    dataset, team = _prepare(training, 1, tuning)
+    dataset, team = _prepare(training, 1, tuning, _sorts_root(training, recipe, tuning))
     builder = Builder(dataset, recipe._replace(max_features=None), team, dataset.row_count, 1)
     return survey(builder, tuning, len(training.level_counts))
 
 
-def _prepare(training: Training, threads: int, tuning: Tuning) -> tuple[Dataset, Team]:
-    dataset = Dataset(training, tuning.table_values)
+def _sorts_root(training: Training, recipe: Recipe, tuning: Tuning) -> bool:
+    """Say if many-valued columns are to be sorted before the first split."""
+    # C4.5 counts every column's cuts, and surrogates try them all, so bins would spare nothing.
+    if recipe.selection == "gain_ratio" or recipe.missing == "surrogate":
+        return True
+    most = _MOST_ROWS_SORTED_AT_ONCE if tuning.sorted_rows is None else tuning.sorted_rows
+    return training.table.row_count <= most
+
+
+def _prepare(
+    training: Training, threads: int, tuning: Tuning, sorts_root: bool
+) -> tuple[Dataset, Team]:
+    dataset = Dataset(training, tuning.table_values, sorts_root)
     is_large = dataset.row_count * dataset.column_count >= tuning.parallel_cells
     team = Team(threads if is_large else 1)
     count = dataset.column_count
@@ -73,7 +90,7 @@ def _grow(
     tuning: Tuning,
     rows: NDArray[np.bool_] | None = None,
 ) -> Grown:
-    """Grow the top of a tree together, and then whole subtrees apart, largest first."""
+    """Grow the top of a tree together, and then its subtrees apart."""
     lead = Builder(dataset, recipe, team, dataset.row_count, team.size)
     lead.plant(tuning, rows)
     builders = [lead]
@@ -82,19 +99,13 @@ def _grow(
         if progress is not None:
             progress(min(sum(each.settled_weight for each in builders) / lead.training_weight, 1))
 
-    def grow_subtrees(member: int) -> None:
-        for index in waiting:
-            builders[1 + member].take_over(lead, index)
-
     team.report = report
     try:
         if team.size == 1:
             lead.grow()
-        elif sizes := lead.grow_top(_SUBTREES_PER_THREAD * team.size):
-            waiting = iter(sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True))
-            members = min(team.size, len(sizes))
-            builders += [Builder(dataset, recipe, team, max(sizes), 1) for _ in range(members)]
-            team.run(grow_subtrees, members)
+        elif backlog := Backlog(lead.grow_top(_UNEVENNESS / team.size), team):
+            builders += [lead.helper(backlog.most_rows) for _ in range(team.size)]
+            team.run(lambda member: backlog.work_off(builders[1 + member]), team.size)
     finally:
         team.report = None
     return lead.harvest(builders[1:])

@@ -31,10 +31,11 @@ cdef struct Measure:
     const double* whole_logs  # x·log₂x of the whole numbers below whole_log_count, if any
     Py_ssize_t whole_log_count
     const double* term_steps  # class_term(n + 1) - class_term(n), for n below the row count
+    const double* size_terms  # 1 / n for Gini and n·log₂n for entropy, for n up to the row count
 
 
 cdef inline Measure new_measure(Criterion criterion, Py_ssize_t width) noexcept nogil:
-    return Measure(criterion, width, 0, NULL, 0, NULL)
+    return Measure(criterion, width, 0, NULL, 0, NULL, NULL)
 
 
 cdef inline double x_log_x(const Measure* measure, double x) noexcept nogil:

@@ -99,9 +99,10 @@ class Recipe(NamedTuple):
 class Tuning(NamedTuple):
     """When each fast path applies. No setting changes the tree, so tests force each in turn."""
 
-    table_values: int | None = None  # count numbers with at most this many values; sort the rest
-    block_rows: int | None = None  # rows per block that a scan may step over; 0 for no blocks
+    table_values: int | None = None  # count numbers with at most this many values; key the rest
+    block_rows: int | None = None  # rows per block or bin that may be skipped; 0 for no blocks
     parallel_cells: int = 100_000  # work on fewer cells than this stays on one thread
+    sorted_rows: int | None = None  # sort the numbers of nodes with at most this many rows
 
 
 class ColumnScores(NamedTuple):

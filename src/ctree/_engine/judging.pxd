@@ -1,7 +1,7 @@
 # What makes a split of one node valid, and how much it gains.
 
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint32_t
 
 from ctree._engine.impurity cimport (
     CLASSES, ROWS, WEIGHT, Measure, cost_of, subtract,
@@ -28,7 +28,9 @@ cdef struct Rules:
     double min_cases
     double training_weight
     Py_ssize_t training_class_count
-    Py_ssize_t block_rows  # negative: suited to each node
+    # As in Tuning, and negative for None.
+    Py_ssize_t sorted_rows
+    Py_ssize_t block_rows
 
 
 cdef struct Whole:
@@ -61,6 +63,8 @@ cdef struct Candidate:
     double low_weight  # the known weight of branch 0 of two
     double missing_weight
     Py_ssize_t low_count  # the entries of a sorted list up to the threshold
+    uint32_t low_key  # the highest of a keyed list up to the threshold
+    Py_ssize_t kept_count  # the rows that a search of a keyed list had to sort
     Py_ssize_t branch_count
     int32_t missing_branch  # where the search put the gaps, or STOP
 
@@ -82,6 +86,13 @@ cdef inline void place_whole(Whole* whole, double* memory, Py_ssize_t width) noe
 
 cdef inline bint is_large_enough(const Whole* whole, const double* side) noexcept nogil:
     return side[ROWS] >= whole.min_rows and side[WEIGHT] >= whole.min_weight
+
+
+cdef inline bint leaves_enough(const Whole* whole, const double* side) noexcept nogil:
+    """Say if the rest of the whole is large enough."""
+    cdef double[CLASSES] rest
+    subtract(rest, whole.total, side, CLASSES)
+    return is_large_enough(whole, rest)
 
 
 cdef inline double gain_of(

@@ -27,6 +27,7 @@ cdef Rules rules_of(recipe, tuning) except *:
         min_cases=recipe.min_cases,
         training_weight=0,
         training_class_count=0,
+        sorted_rows=-1 if tuning.sorted_rows is None else tuning.sorted_rows,
         block_rows=-1 if tuning.block_rows is None else tuning.block_rows,
     )
     criteria = {"gini": GINI, "entropy": ENTROPY, "squared_error": SQUARED_ERROR}

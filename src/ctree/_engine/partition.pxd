@@ -1,8 +1,9 @@
-# Handing a node's rows, and every column's list, down to its children.
+# The plan by which a node's rows are handed down to its children.
 
 cimport cython
 from libc.stdint cimport int32_t, uint32_t
 
+from ctree._engine.judging cimport Candidate
 from ctree._engine.memory cimport Arena
 from ctree._engine.nodes cimport Test
 from ctree._engine.sample cimport Attribute, Sample
@@ -24,6 +25,7 @@ cdef class Partition:
     cdef Sample parent
     cdef int32_t* branch_at  # by position: a branch, or BLEND for a row that is divided
     cdef uint32_t* destinations  # by position: where the row is once grouped, divided rows last
+    cdef uint32_t* sources  # the reverse, if there is a `front`
     cdef Branch* branches  # one more than there are, for the divided rows
     cdef Py_ssize_t branch_count
     # The children to write now. All at once, those with divided rows could dwarf the parent.
@@ -33,25 +35,16 @@ cdef class Partition:
     cdef int32_t* branch_of_code
     cdef Arena arena
 
-    # The steps, in order. Between `plan` and the moves, the caller sets each child's sample.
+    # The steps, in order. The caller then sets each child's sample, and moves the rows.
     cdef void assign(
         self, const Sample* parent, const Attribute* attribute, const Test* test,
-        Py_ssize_t low_count, int32_t missing_branch,
+        const Candidate* split, int32_t missing_branch,
     ) noexcept nogil
     cdef void plan(
         self, Py_ssize_t branch_count, Py_ssize_t first, double negligible_share
     ) noexcept nogil
     # In place of those two: plans one child, of the marked rows, and leaves the parent as it is.
     cdef void plan_copy(self, const Sample* parent, const unsigned char* is_kept) noexcept nogil
-    cdef void move_rows(self, void* spare) noexcept nogil
-    # Threads may move different lists at once, each with a `spare` of `spare_size` bytes.
-    cdef void move_lists(
-        self, const Attribute* attributes, Py_ssize_t first, Py_ssize_t last, void* spare
-    ) noexcept nogil
-
-
-cdef inline size_t spare_size(Py_ssize_t most_rows, Py_ssize_t most_branches) noexcept nogil:
-    return most_rows * sizeof(double) + (most_branches + 1) * sizeof(void*)
 
 
 cdef inline Py_ssize_t size_of(const Branch* branch) noexcept nogil:

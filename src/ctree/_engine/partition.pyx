@@ -1,17 +1,10 @@
-"""Divide a sample among the branches of a split, keeping every sorted list sorted."""
+"""Work out which branch of a split each row takes, and where among its rows it will be."""
 
 cimport cython
-from libc.string cimport memcpy
 
-from ctree._engine.counting cimport count_known
+from ctree._engine.counting cimport count_known, value_at
 from ctree._engine.nodes cimport BLEND, LEVELS, branch_of
-from ctree._engine.sample cimport is_sorted, list_of, weight_at
-
-ctypedef fused Item:
-    uint32_t
-    double
-
-cdef double LEAST_WEIGHT = 1e-300  # however often a row is divided, it must not come to weigh 0
+from ctree._engine.sample cimport GAP_KEY, is_keyed, is_sorted, list_of, position_mask, weight_at
 
 
 @cython.final
@@ -22,27 +15,24 @@ cdef class Partition:
         self.arena = Arena()
         self.branch_at = <int32_t*>self.arena.reserve_large(most_rows * sizeof(int32_t))
         self.destinations = <uint32_t*>self.arena.reserve_large(most_rows * sizeof(uint32_t))
+        self.sources = <uint32_t*>self.arena.reserve_large(most_rows * sizeof(uint32_t))
         self.branches = <Branch*>self.arena.reserve((most_branches + 1) * sizeof(Branch))
         self.branch_of_code = <int32_t*>self.arena.reserve((most_values + 1) * sizeof(int32_t))
 
     cdef void assign(
         self, const Sample* parent, const Attribute* attribute, const Test* test,
-        Py_ssize_t low_count, int32_t missing_branch,
+        const Candidate* split, int32_t missing_branch,
     ) noexcept nogil:
         """Apply a test through its column's list, which is nearer in memory than the values."""
-        cdef const uint32_t* entries = list_of(parent, test.column)
-        cdef int32_t* branch_at = self.branch_at
-        cdef Py_ssize_t index, known
         self.parent = parent[0]
-        if is_sorted(attribute):
-            known = count_known(attribute, parent, entries)
-            for index in range(parent.count):
-                branch_at[entries[index]] = index >= low_count if index < known else missing_branch
-            return
-        map_codes(self, attribute, test, entries)
-        self.branch_of_code[attribute.value_count] = missing_branch
-        for index in range(parent.count):
-            branch_at[index] = self.branch_of_code[entries[index]]
+        if is_sorted(attribute, parent):
+            compare_places(
+                self, attribute, list_of(parent, test.column), split.low_count, missing_branch
+            )
+        elif is_keyed(attribute, parent):
+            compare_keys(self, attribute, test, split.low_key, missing_branch)
+        else:
+            compare_codes(self, attribute, test, missing_branch)
 
     cdef void plan(
         self, Py_ssize_t branch_count, Py_ssize_t first, double negligible_share
@@ -56,7 +46,7 @@ cdef class Partition:
         self.first = self.last = first
         while self.last < branch_count:
             size += size_of(&self.branches[self.last])
-            if size > 2 * self.parent.count:  # the most that `spare` holds
+            if size > 2 * self.parent.count:  # the most that a hand's `spare` is sure to hold
                 break
             self.last += 1
 
@@ -68,34 +58,46 @@ cdef class Partition:
         self.plan(2, 0, 0)
         self.last, self.front = 1, -1
 
-    cdef void move_rows(self, void* spare) noexcept nogil:
-        cdef Py_ssize_t index, position
-        cdef Branch* branch
-        scatter(self, self.parent.rows, <uint32_t*>spare)
-        for index in range(self.first, self.last):
-            deliver(self, index, <uint32_t*>spare, self.branches[index].sample.rows)
-        if self.parent.weights == NULL:
-            return
-        scatter(self, self.parent.weights, <double*>spare)
-        for index in range(self.first, self.last):
-            branch = &self.branches[index]
-            deliver(self, index, <double*>spare, branch.sample.weights)
-            for position in range(branch.count, size_of(branch)):
-                branch.sample.weights[position] = max(
-                    branch.sample.weights[position] * branch.share, LEAST_WEIGHT
-                )
 
-    cdef void move_lists(
-        self, const Attribute* attributes, Py_ssize_t first, Py_ssize_t last, void* spare
-    ) noexcept nogil:
-        cdef Py_ssize_t column
-        for column in range(first, last):
-            if not is_sorted(&attributes[column]):
-                move_codes(self, column, <uint32_t*>spare)
-            elif self.front >= 0:
-                halve_sorted(self, list_of(&self.parent, column), <uint32_t*>spare)
-            else:
-                deal_sorted(self, column, spare)
+cdef inline void compare_places(
+    Partition partition, const Attribute* attribute, const uint32_t* entries, Py_ssize_t low_count,
+    int32_t missing_branch,
+) noexcept nogil:
+    cdef int32_t* branch_at = partition.branch_at
+    cdef uint32_t mask = position_mask(&partition.parent)
+    cdef Py_ssize_t index, known = count_known(attribute, &partition.parent, entries)
+    for index in range(partition.parent.count):
+        branch_at[entries[index] & mask] = index >= low_count if index < known else missing_branch
+
+
+cdef inline void compare_codes(
+    Partition partition, const Attribute* attribute, const Test* test, int32_t missing_branch
+) noexcept nogil:
+    cdef const uint32_t* codes = list_of(&partition.parent, test.column)
+    cdef int32_t* branch_at = partition.branch_at
+    cdef Py_ssize_t position
+    map_codes(partition, attribute, test, codes)
+    partition.branch_of_code[attribute.value_count] = missing_branch
+    for position in range(partition.parent.count):
+        branch_at[position] = partition.branch_of_code[codes[position]]
+
+
+cdef void compare_keys(
+    Partition partition, const Attribute* attribute, const Test* test, uint32_t low_key,
+    int32_t missing_branch,
+) noexcept nogil:
+    """Only a row that shares the last low key may lie on either side, and has its value read."""
+    cdef const uint32_t* keys = list_of(&partition.parent, test.column)
+    cdef int32_t* branch_at = partition.branch_at
+    cdef Py_ssize_t position, count = partition.parent.count
+    cdef uint32_t key, sharers = 0
+    for position in range(count):
+        key = keys[position]
+        branch_at[position] = missing_branch if key == GAP_KEY else key > low_key
+        sharers += key == low_key
+    for position in range(count if sharers > 1 and not attribute.has_exact_keys else 0):
+        if keys[position] == low_key:
+            branch_at[position] = branch_of(test, value_at(attribute, &partition.parent, position))
 
 
 cdef inline void map_codes(
@@ -113,19 +115,12 @@ cdef inline void map_codes(
         partition.branch_of_code[code] = branch_of(test, attribute.values[code])
 
 
-cdef inline void move_codes(Partition partition, Py_ssize_t column, uint32_t* spare) noexcept nogil:
-    cdef Py_ssize_t index
-    scatter(partition, list_of(&partition.parent, column), spare)
-    for index in range(partition.first, partition.last):
-        if partition.branches[index].is_open:
-            deliver(partition, index, spare, list_of(&partition.branches[index].sample, column))
-
-
 cdef inline bint group_in_two(Partition partition) noexcept nogil:
     """Do what `group` does, with its counters in registers. Give up if any row is divided."""
     cdef const int32_t* branch_at = partition.branch_at
     cdef uint32_t* destinations = partition.destinations
-    cdef uint32_t position, count = partition.parent.count, high_count = 0
+    cdef uint32_t* sources = partition.sources
+    cdef uint32_t position, destination, count = partition.parent.count, high_count = 0
     cdef int32_t all_bits = 0
     for position in range(count):
         high_count += branch_at[position]
@@ -137,9 +132,10 @@ cdef inline bint group_in_two(Partition partition) noexcept nogil:
     cdef uint32_t front_count = max(high_count, count - high_count), back_before = 0, is_back
     for position in range(count):
         is_back = branch_at[position] ^ front
-        destinations[position] = (
+        destination = (
             (position - back_before) & (is_back - 1) | (front_count + back_before) & (0 - is_back)
         )
+        destinations[position], sources[destination] = destination, position
         back_before += is_back
     partition.front = front
     set_branch(&partition.branches[front], 0, front_count)
@@ -189,72 +185,3 @@ cdef void share_out(Partition partition, double negligible_share) noexcept nogil
         branch.share /= known_weight
         if branch.share > negligible_share:
             branch.divided_count = partition.branches[partition.branch_count].count
-
-
-cdef inline void scatter(Partition partition, const Item* items, Item* grouped) noexcept nogil:
-    cdef const uint32_t* destinations = partition.destinations
-    cdef Py_ssize_t position
-    for position in range(partition.parent.count):
-        grouped[destinations[position]] = items[position]
-
-
-cdef inline void deliver(
-    Partition partition, Py_ssize_t index, const Item* grouped, Item* child
-) noexcept nogil:
-    cdef const Branch* branch = &partition.branches[index]
-    memcpy(child, grouped + branch.start, branch.count * sizeof(Item))
-    if branch.divided_count:
-        grouped += partition.branches[partition.branch_count].start
-        memcpy(child + branch.count, grouped, branch.divided_count * sizeof(Item))
-
-
-cdef inline void halve_sorted(
-    Partition partition, uint32_t* entries, uint32_t* spare
-) noexcept nogil:
-    """Write each entry to both sides and advance only its own, so there is no branch to guess."""
-    cdef const uint32_t* destinations = partition.destinations
-    cdef const Branch* back = &partition.branches[1 - partition.front]
-    cdef uint32_t destination, middle = back.start
-    cdef bint keeps_back = back.is_open
-    cdef Py_ssize_t index, front_count = 0, count = partition.parent.count
-    for index in range(count):
-        destination = destinations[entries[index]]
-        entries[front_count] = destination
-        if keeps_back:
-            spare[index - front_count] = destination
-        front_count += destination < middle
-    for index in range(count - front_count if keeps_back else 0):
-        entries[front_count + index] = spare[index] - middle
-
-
-cdef void deal_sorted(Partition partition, Py_ssize_t column, void* spare) noexcept nogil:
-    """Deal a sorted list out to any number of children, a divided row to each of them."""
-    cdef const uint32_t* entries = list_of(&partition.parent, column)
-    cdef const Branch* branches = partition.branches
-    cdef Py_ssize_t index, branch, first = partition.first, last = partition.last
-    cdef uint32_t** cursors = <uint32_t**>spare
-    cdef uint32_t* dealt = <uint32_t*>(cursors + partition.branch_count)
-    cdef uint32_t destination, divided_start = branches[partition.branch_count].start
-    for branch in range(first, last):
-        cursors[branch] = dealt
-        dealt += size_of(&branches[branch])
-    for index in range(partition.parent.count):
-        branch = partition.branch_at[entries[index]]
-        destination = partition.destinations[entries[index]]
-        if first <= branch < last:
-            append(&cursors[branch], destination - branches[branch].start)
-        elif branch == BLEND:
-            for branch in range(first, last):
-                if branches[branch].divided_count:
-                    append(&cursors[branch], destination - divided_start + branches[branch].count)
-    for branch in range(first, last):
-        index = size_of(&branches[branch])
-        memcpy(
-            list_of(&branches[branch].sample, column), cursors[branch] - index,
-            index * sizeof(uint32_t),
-        )
-
-
-cdef inline void append(uint32_t** cursor, uint32_t entry) noexcept nogil:
-    cursor[0][0] = entry
-    cursor[0] += 1

@@ -4,23 +4,40 @@
 # deeper the node, the smaller the memory that its search touches. It also lets a row that is
 # divided among branches have a different weight in each.
 
-from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.stdint cimport UINT32_MAX, uint8_t, uint16_t, uint32_t
 
-from ctree._engine.columns cimport Column
+from ctree._engine.columns cimport FLOAT32, Column
 from ctree._engine.impurity cimport CLASSES, ROWS, SQUARES, SUM, TARGET_WIDTH, WEIGHT
 from ctree._engine.nodes cimport Shape
 
 
+cdef enum:
+    GAP_KEY = 0xFFFFFFFF
+    SHORT_BITS = 16  # a *short* sample has positions that fit in these
+    TILE_ROWS = 512  # of a row-major table, stay in the cache while each column takes its part
+    MANY = 1 << 30  # the variety of a column that has too many values to be coded
+    NONE_SORTED = MANY + 1
+
+
 cdef struct Attribute:
-    # How a column is indexed. Each sample has one list of `count` entries for it:
-    #   sorted (values is NULL): the positions in ascending order of value, gaps last;
-    #   coded: for each position the index of its value, and value_count for a gap.
+    # How a column is indexed. Each sample has one list of `count` entries for it, in one form:
+    #   coded: for each position the index of its value, and value_count for a gap;
+    #   keyed, if values is NULL: for each position its key, and GAP_KEY for a gap;
+    #   sorted: the positions in ascending order of value, gaps last. If the column was coded, the
+    #     sample is short, and each entry keeps its code above its position.
+    # A list starts coded or keyed. Once it is sorted, so are those of all the nodes below.
     const Column* source
     Shape shape
     bint has_gaps
-    uint8_t* twins  # of a sorted one: a bit by row, clear if no other has its value; or NULL
+    Py_ssize_t variety  # its value_count, MANY, or 0 for levels without order
+
     Py_ssize_t value_count
     double* values  # ascending, then NaN
+
+    double origin  # what keys measure from
+    bint has_exact_keys  # no two values share one
+    bint has_even_keys  # equal ranges of them hold like numbers of rows
+    uint8_t* twins  # a bit by row, clear if no other has its value; NULL unless the root is sorted
 
 
 cdef struct Sample:
@@ -29,6 +46,7 @@ cdef struct Sample:
     double* weights  # NULL when all are 1
     uint32_t* lists
     Py_ssize_t list_stride
+    Py_ssize_t least_sorted  # the lists of columns with this variety or more are sorted
 
     # Outcomes, filled anew at each node. One of the two is NULL.
     uint16_t* labels  # numbered among the classes present, so absent ones cost nothing
@@ -36,12 +54,37 @@ cdef struct Sample:
     Py_ssize_t class_count
 
 
-cdef inline bint is_sorted(const Attribute* attribute) noexcept nogil:
-    return attribute.values == NULL
+cdef inline bint is_sorted(const Attribute* attribute, const Sample* sample) noexcept nogil:
+    return attribute.variety >= sample.least_sorted
+
+
+cdef inline bint has_keys(const Sample* sample) noexcept nogil:
+    return sample.least_sorted == NONE_SORTED
+
+
+cdef inline bint is_keyed(const Attribute* attribute, const Sample* sample) noexcept nogil:
+    return attribute.values == NULL and has_keys(sample)
+
+
+cdef inline bint is_short(Py_ssize_t count) noexcept nogil:
+    return count < 1 << SHORT_BITS
+
+
+cdef inline uint32_t position_mask(const Sample* sample) noexcept nogil:
+    """Return the bits of a sorted list's entries that hold the position."""
+    return (1 << SHORT_BITS) - 1 if is_short(sample.count) else UINT32_MAX
+
+
+cdef inline bint codes_differ(uint32_t entry, uint32_t other) noexcept nogil:
+    return (entry ^ other) >> SHORT_BITS != 0
+
+
+cdef inline void mark_twin(const Attribute* attribute, uint32_t row) noexcept nogil:
+    attribute.twins[row >> 3] |= 1 << (row & 7)
 
 
 cdef inline bint may_have_twin(const Attribute* attribute, uint32_t row) noexcept nogil:
-    return attribute.twins != NULL and attribute.twins[row >> 3] >> (row & 7) & 1
+    return attribute.twins == NULL or attribute.twins[row >> 3] >> (row & 7) & 1
 
 
 cdef inline uint32_t* list_of(const Sample* sample, Py_ssize_t column) noexcept nogil:
@@ -106,6 +149,7 @@ cdef inline Sample lay_out(
     cdef Sample sample
     cdef Py_ssize_t stride = list_stride_for(count)
     sample.count, sample.list_stride, sample.class_count = count, stride, 0
+    sample.least_sorted = NONE_SORTED
     sample.weights = <double*>memory if is_weighted else NULL
     sample.targets = <double*>memory + is_weighted * stride if is_regression else NULL
     sample.rows = <uint32_t*>(<double*>memory + (is_weighted + is_regression) * stride)

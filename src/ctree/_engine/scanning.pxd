@@ -6,7 +6,7 @@ from libc.stdint cimport uint32_t
 from ctree._engine.counting cimport value_at
 from ctree._engine.impurity cimport WEIGHT
 from ctree._engine.judging cimport Judge, Whole
-from ctree._engine.sample cimport Attribute, Sample, may_have_twin
+from ctree._engine.sample cimport Attribute, Sample, codes_differ, may_have_twin
 from ctree._engine.screening cimport Screen
 
 
@@ -37,11 +37,21 @@ cdef struct Scan:
     double* prefixes  # MOST_BLOCKS + 1 statistics
 
 
+cdef struct Run:
+    # A range of sorted rows that are neighbours in value.
+    Py_ssize_t start
+    Py_ssize_t end
+    const double* below  # the statistics of all rows with lower values, or NULL for none
+
+
 cdef struct SortedRows:
+    # Rows with a known value: all of them in one run, or those of the runs that are worth a scan.
     const Attribute* attribute
     const Sample* sample
-    const uint32_t* positions
-    Py_ssize_t count  # with a known value
+    const uint32_t* entries
+    Py_ssize_t count
+    const Run* runs
+    Py_ssize_t run_count
 
 
 cdef inline void begin(Scan* scan, const Whole* whole, double bar) noexcept nogil:
@@ -51,9 +61,11 @@ cdef inline void begin(Scan* scan, const Whole* whole, double bar) noexcept nogi
 
 cdef inline bint can_cut(const SortedRows* rows, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
     """Say if two entries differ. Values are far away in memory, so they are read last."""
-    return not may_have_twin(rows.attribute, rows.sample.rows[rows.positions[low]]) or (
-        value_at(rows.attribute, rows.sample, rows.positions[low])
-        < value_at(rows.attribute, rows.sample, rows.positions[high])
+    if rows.attribute.values != NULL:
+        return codes_differ(rows.entries[low], rows.entries[high])
+    return not may_have_twin(rows.attribute, rows.sample.rows[rows.entries[low]]) or (
+        value_at(rows.attribute, rows.sample, rows.entries[low])
+        < value_at(rows.attribute, rows.sample, rows.entries[high])
     )
 
 
@@ -82,8 +94,8 @@ cdef void scan_groups(
 cdef void scan_rows(Scan* scan, const SortedRows* rows, const double* base) noexcept nogil
 # In a small node, a column costs more to set up than to scan. This screens all sorted columns
 # without gaps in one go, and gives each a ceiling on its gain, leaving the others' alone.
-# Returns the index of the first of the highest, or -1.
+# Returns the first column of the highest, or -1.
 cdef Py_ssize_t glance(
-    Scan* scan, const Attribute* attributes, const Sample* sample, const Py_ssize_t* columns,
-    Py_ssize_t column_count, double* ceilings,
+    Scan* scan, const Judge* judge, const Attribute* attributes, const Sample* sample,
+    const Py_ssize_t* columns, Py_ssize_t column_count, double* ceilings,
 ) noexcept nogil

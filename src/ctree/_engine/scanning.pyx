@@ -1,18 +1,17 @@
 """Find the best of all cuts while working out the gain of very few.
 
-Three tests of rising cost stand before a cut's exact gain: a bound on the promise of a whole block
-of rows, a bound on that block's gain, and the cut's own promise. None can hide a winner.
+Three tests of rising cost stand before a cut's exact gain: a quick bound on a whole block of rows,
+a careful one, and the cut's own promise. None can hide a winner.
 """
 
-from libc.math cimport fabs, sqrt
+from libc.math cimport sqrt
 
+from ctree._engine.bounding cimport careful_bound, quick_bound
 from ctree._engine.counting cimport add_rows
-from ctree._engine.impurity cimport (
-    CLASSES, ROWS, SQUARED_ERROR, SQUARES, add, clear, copy, cost_of, subtract,
-)
-from ctree._engine.judging cimport balance_of, deviation_of, gain_of, promise_of
-from ctree._engine.sample cimport is_sorted, list_of
-from ctree._engine.screening cimport LONGEST_STRETCH, prepare_screen, run_screen
+from ctree._engine.impurity cimport ROWS, Measure, add, clear, copy
+from ctree._engine.judging cimport gain_of, promise_of
+from ctree._engine.sample cimport codes_differ, is_sorted, list_of
+from ctree._engine.screening cimport LONGEST_STRETCH, drop_ties, prepare_screen, run_screen
 
 cdef enum:
     FEWEST_BLOCKS = 14  # with fewer, counting them costs more than stepping over them saves
@@ -39,17 +38,25 @@ cdef void scan_groups(
 
 
 cdef void scan_rows(Scan* scan, const SortedRows* rows, const double* base) noexcept nogil:
+    cdef Py_ssize_t index
+    for index in range(rows.run_count):
+        start_from(scan.before, base, scan.judge.measure.width)
+        if rows.runs[index].below != NULL:
+            add(scan.before, rows.runs[index].below, scan.judge.measure.width)
+        scan_run(scan, rows, rows.runs[index])
+
+
+cdef inline void scan_run(Scan* scan, const SortedRows* rows, Run run) noexcept nogil:
     # The cuts to try are those just after the rows from `start` to before `end`.
-    cdef double base_rows = 0 if base == NULL else base[ROWS]
-    cdef Py_ssize_t start = <Py_ssize_t>max(scan.whole.min_rows - base_rows - 1, 0.0)
+    cdef double low_rows = scan.before[ROWS], least = scan.whole.min_rows
+    cdef Py_ssize_t start = run.start + <Py_ssize_t>max(least - low_rows - 1, 0.0)
     cdef Py_ssize_t end = <Py_ssize_t>min(
-        scan.whole.total[ROWS] - base_rows - scan.whole.min_rows, rows.count - 1.0
+        run.start + scan.whole.total[ROWS] - low_rows - least, run.end - 1.0
     )
     if start >= end:
         return
-    start_from(scan.before, base, scan.judge.measure.width)
-    if start:
-        add_rows(rows.sample, rows.positions, start, scan.before)
+    if start > run.start:
+        add_rows(rows.sample, rows.entries + run.start, start - run.start, scan.before)
     cdef Py_ssize_t block_rows = block_rows_for(scan, end - start)
     if block_rows:
         scan_blocks(scan, rows, start, end, block_rows)
@@ -58,27 +65,42 @@ cdef void scan_rows(Scan* scan, const SortedRows* rows, const double* base) noex
 
 
 cdef Py_ssize_t glance(
-    Scan* scan, const Attribute* attributes, const Sample* sample, const Py_ssize_t* columns,
-    Py_ssize_t column_count, double* ceilings,
+    Scan* scan, const Judge* judge, const Attribute* attributes, const Sample* sample,
+    const Py_ssize_t* columns, Py_ssize_t column_count, double* ceilings,
 ) noexcept nogil:
-    cdef const Judge* judge = scan.judge
     cdef Py_ssize_t index, column, best = -1, count = sample.count - 1
     cdef double highest = -INFINITY
-    scan.whole = &judge.whole
+    cdef const uint32_t* entries
+    scan.judge, scan.whole = judge, &judge.whole
     if count > LONGEST_STRETCH or count < 1 or block_rows_for(scan, count):
         return best
     clear(scan.before, judge.measure.width)
     prepare_screen(&scan.screen, &judge.measure, scan.whole, scan.before, sample, count)
     for index in range(column_count):
         column = columns[index]
-        if not is_sorted(&attributes[column]) or attributes[column].has_gaps:
+        if not is_sorted(&attributes[column], sample) or attributes[column].has_gaps:
             continue
-        ceilings[index] = run_screen(&scan.screen, sample, list_of(sample, column))
-        if ceilings[index] > highest:
-            best, highest = index, ceilings[index] + judge.tolerance
+        entries = list_of(sample, column)
+        if attributes[column].values != NULL and not codes_differ(entries[0], entries[count]):
+            ceilings[column] = -INFINITY
+            continue
+        ceilings[column] = screen_rows(scan, &attributes[column], sample, entries, highest)
+        if ceilings[column] > highest:
+            best, highest = column, ceilings[column] + judge.tolerance
             if highest >= judge.whole.cost:  # as in every node of two rows
                 break
     return best
+
+
+cdef inline double screen_rows(
+    Scan* scan, const Attribute* attribute, const Sample* sample, const uint32_t* entries,
+    double least,
+) noexcept nogil:
+    """Return a stretch's peak. Where ties abound, one above `least` is that of the real cuts."""
+    cdef double peak = run_screen(&scan.screen, sample, entries)
+    if peak > least and attribute.values != NULL:
+        return drop_ties(&scan.screen, entries)
+    return peak
 
 
 cdef inline Py_ssize_t block_rows_for(const Scan* scan, Py_ssize_t count) noexcept nogil:
@@ -95,62 +117,29 @@ cdef inline Py_ssize_t block_rows_for(const Scan* scan, Py_ssize_t count) noexce
 cdef void scan_blocks(
     Scan* scan, const SortedRows* rows, Py_ssize_t start, Py_ssize_t end, Py_ssize_t length
 ) noexcept nogil:
-    cdef Py_ssize_t block, first, width = scan.judge.measure.width
+    cdef const Measure* measure = &scan.judge.measure
+    cdef Py_ssize_t block, first, width = measure.width
     cdef Py_ssize_t block_count = (end - start + length - 1) // length
     cdef double* prefix = scan.prefixes
+    cdef double bound
     copy(prefix, scan.before, width)
     for block in range(block_count):
         first = start + block * length
         copy(prefix + width, prefix, width)
-        add_rows(rows.sample, rows.positions + first, min(length, end - first), prefix + width)
+        add_rows(rows.sample, rows.entries + first, min(length, end - first), prefix + width)
         prefix += width
     for block in range(block_count):
         prefix = scan.prefixes + block * width
-        scan.bounds[block] = promise_bound(scan, prefix, prefix + width)
+        scan.bounds[block] = quick_bound(measure, scan.whole, prefix, prefix + width)
     raise_bar(scan, rows, start, length, block_count)
     for block in range(block_count):
         first, prefix = start + block * length, scan.prefixes + block * width
         if scan.bounds[block] <= least_promise(scan):
             continue
-        if gain_bound(scan, prefix, prefix + width) > least_promise(scan):
+        bound = careful_bound(measure, scan.whole, prefix, prefix + width, scan.high)
+        if bound > least_promise(scan):
             copy(scan.before, prefix, width)
             scan_stretches(scan, rows, first, min(first + length, end))
-
-
-cdef inline double promise_bound(
-    const Scan* scan, const double* before, const double* after
-) noexcept nogil:
-    """Return the most that a cut inside a block can promise, in whatever order its rows come.
-
-    A deviation stays within half its total travel from the middle of its first and last values.
-    """
-    cdef const Whole* whole = scan.whole
-    cdef double weight = after[WEIGHT] - before[WEIGHT], total_weight = whole.total[WEIGHT]
-    cdef double mean, part, travel, reach, spread = 0
-    cdef Py_ssize_t component
-    for component in range(whole.component_count):
-        mean = whole.means[component]
-        part = after[CLASSES + component] - before[CLASSES + component]
-        if scan.judge.measure.criterion == SQUARED_ERROR:  # by Cauchy and Schwarz
-            travel = sqrt(fabs(weight * (after[SQUARES] - before[SQUARES]))) + weight * fabs(mean)
-        else:
-            travel = part * (1 - mean) + (weight - part) * mean
-        reach = deviation_of(whole, before, component) + deviation_of(whole, after, component)
-        reach = (fabs(reach) + travel) / 2
-        spread += whole.scales[component] * reach * reach
-    return spread * (total_weight / min(
-        balance_of(total_weight, before[WEIGHT]), balance_of(total_weight, after[WEIGHT])
-    ))
-
-
-cdef inline double gain_bound(Scan* scan, const double* before, const double* after) noexcept nogil:
-    """Return the gain of leaving a block out. Adding rows to a side never lowers its cost."""
-    subtract(scan.high, scan.whole.total, after, scan.judge.measure.width)
-    return (
-        scan.whole.cost
-        - cost_of(&scan.judge.measure, before)
-        - cost_of(&scan.judge.measure, scan.high)
-    )
 
 
 cdef void raise_bar(
@@ -180,12 +169,14 @@ cdef inline void scan_stretches(
         prepare_screen(
             &scan.screen, &scan.judge.measure, scan.whole, scan.before, rows.sample, count
         )
-        peak = run_screen(&scan.screen, rows.sample, rows.positions + start)
+        peak = screen_rows(
+            scan, rows.attribute, rows.sample, rows.entries + start, least_promise(scan)
+        )
         if peak > least_promise(scan):
             settle(scan, rows, start, count, peak)
         if start + count == end:
             return
-        add_rows(rows.sample, rows.positions + start, count, scan.before)
+        add_rows(rows.sample, rows.entries + start, count, scan.before)
         start += count
 
 
@@ -218,7 +209,7 @@ cdef double try_cuts(
     for index in range(count):
         if promises[index] <= least:
             continue
-        add_rows(rows.sample, rows.positions + start + counted, index + 1 - counted, scan.low)
+        add_rows(rows.sample, rows.entries + start + counted, index + 1 - counted, scan.low)
         counted = index + 1
         gain = gain_of(&scan.judge.measure, scan.whole, scan.low, scan.high)
         if gain > scan.bar and can_cut(rows, start + index, start + counted):

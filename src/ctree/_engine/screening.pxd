@@ -4,12 +4,15 @@
 # between equal values. They differ by what the rows carry. Each writes `promises` and returns the
 # highest.
 
-from libc.stdint cimport int32_t, uint16_t, uint32_t
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
 
-from ctree._engine.impurity cimport CLASSES, GINI, WEIGHT, Measure, class_term, copy, x_log_x
+from ctree._engine.impurity cimport (
+    CLASSES, GINI, WEIGHT, Measure, class_term, copy, x_log_x,
+)
 from ctree._engine.judging cimport Whole, balance_of, deviation_of
 from ctree._engine.memory cimport Arena
-from ctree._engine.sample cimport Sample
+from ctree._engine.sample cimport Sample, codes_differ, position_mask
 
 
 cdef enum:
@@ -34,16 +37,12 @@ cdef struct Screen:
 
     # By row of the stretch. Without weights these depend only on the row's number, so all columns
     # of a node share them, and no division is left in the loop.
-    double* low_factors
-    double* high_factors
-    double* offsets
+    double* factors
 
     # By class.
     double* class_weights
-    int32_t* low_counts
-    int32_t* start_counts
-    int32_t* last_counts  # the whole's, less one
-    const double* term_steps
+    uint64_t* counts  # rows on the low side; in the upper half, those on the high side less one
+    uint64_t* start_counts
     double low_terms
     double high_terms
 
@@ -52,12 +51,10 @@ cdef inline int equip_screen(
     Screen* screen, Arena arena, Py_ssize_t most_rows, Py_ssize_t most_classes
 ) except -1 nogil:
     most_rows = min(most_rows, <Py_ssize_t>LONGEST_STRETCH)
-    screen.promises, screen.offsets = arena.doubles(most_rows), arena.doubles(most_rows)
-    screen.low_factors, screen.high_factors = arena.doubles(most_rows), arena.doubles(most_rows)
+    screen.promises, screen.factors = arena.doubles(most_rows), arena.doubles(most_rows)
     screen.class_weights = arena.doubles(most_classes)
-    screen.low_counts = <int32_t*>arena.reserve(most_classes * sizeof(int32_t))
-    screen.start_counts = <int32_t*>arena.reserve(most_classes * sizeof(int32_t))
-    screen.last_counts = <int32_t*>arena.reserve(most_classes * sizeof(int32_t))
+    screen.counts = <uint64_t*>arena.reserve(most_classes * sizeof(uint64_t))
+    screen.start_counts = <uint64_t*>arena.reserve(most_classes * sizeof(uint64_t))
     return 0
 
 
@@ -76,10 +73,10 @@ cdef inline void prepare_screen(
             sum_terms(screen)
         return
     if sample.labels != NULL and (measure.criterion != GINI or whole.component_count > 1):
-        prepare_counts(screen, measure)
+        prepare_counts(screen)
         return
     for index in range(1, <int32_t>count + 1):
-        screen.low_factors[index - 1] = scale / ((low + index) * (total - low - index))
+        screen.factors[index - 1] = scale / ((low + index) * (total - low - index))
 
 
 cdef inline void sum_terms(Screen* screen) noexcept nogil:
@@ -91,52 +88,54 @@ cdef inline void sum_terms(Screen* screen) noexcept nogil:
         screen.high_terms += class_term(screen.measure, total[index] - screen.before[index])
 
 
-cdef inline void prepare_counts(Screen* screen, const Measure* measure) noexcept nogil:
-    cdef const double* total = screen.whole.total
-    cdef double low = screen.before[WEIGHT], high = total[WEIGHT] - low, cost = screen.whole.cost
-    cdef int32_t index, count = screen.count
-    screen.method, screen.term_steps = BY_COUNTS, measure.term_steps
+cdef inline void prepare_counts(Screen* screen) noexcept nogil:
+    cdef int64_t low, high
+    cdef Py_ssize_t index
+    screen.method = BY_COUNTS
     sum_terms(screen)
-    for index in range(measure.width - CLASSES):
-        screen.start_counts[index] = <int32_t>screen.before[CLASSES + index]
-        screen.last_counts[index] = <int32_t>total[CLASSES + index] - 1
-    # A side costs n - Σ terms / n by Gini, and n·log n - Σ terms by entropy.
-    for index in range(count):
-        if measure.criterion == GINI:
-            screen.offsets[index] = cost - low - high
-            screen.low_factors[index] = 1 / (low + 1 + index)
-            screen.high_factors[index] = 1 / (high - 1 - index)
-        else:
-            screen.low_factors[index] = screen.high_factors[index] = 1
-            screen.offsets[index] = (
-                cost - x_log_x(measure, low + 1 + index) - x_log_x(measure, high - 1 - index)
-            )
+    for index in range(CLASSES, screen.measure.width):
+        low = <int64_t>screen.before[index]
+        high = <int64_t>screen.whole.total[index] - low
+        screen.start_counts[index - CLASSES] = low + (<uint64_t>(high - 1) << 32)
 
 
 cdef inline double run_screen(
-    const Screen* screen, const Sample* sample, const uint32_t* positions
+    const Screen* screen, const Sample* sample, const uint32_t* entries
 ) noexcept nogil:
     if screen.method == BY_COUNTS:
-        return by_counts(screen, sample, positions)
+        return by_counts(screen, sample, entries)
     if screen.method == BY_DEVIATION:
-        return by_deviation(screen, sample[0], positions)
+        return by_deviation(screen, sample[0], entries)
     if screen.method == BY_TERMS:
-        return by_terms(screen, sample, positions)
-    return by_deviations(screen, sample[0], positions)
+        return by_terms(screen, sample, entries)
+    return by_deviations(screen, sample, entries)
+
+
+cdef inline double drop_ties(const Screen* screen, const uint32_t* entries) noexcept nogil:
+    """Withdraw the promises between equal codes, and return the highest of the rest."""
+    cdef double* promises = screen.promises
+    cdef double[2] changes = [-INFINITY, 0]
+    cdef double peak = -INFINITY
+    cdef Py_ssize_t index
+    for index in range(screen.count):
+        promises[index] += changes[codes_differ(entries[index], entries[index + 1])]
+        peak = max(promises[index], peak)
+    return peak
 
 
 cdef inline double by_deviation(
-    const Screen* screen, Sample sample, const uint32_t* positions
+    const Screen* screen, Sample sample, const uint32_t* entries
 ) noexcept nogil:
     cdef double total_weight = screen.whole.total[WEIGHT], low_weight = screen.before[WEIGHT]
     cdef double mean = screen.whole.means[0], scale = screen.whole.scales[0] * total_weight
     cdef double deviation = deviation_of(screen.whole, screen.before, 0), peak = 0, step, factor
     cdef double[2] class_steps = [1 - mean, -mean]
-    cdef const double* factors = screen.low_factors
+    cdef const double* factors = screen.factors
     cdef double* promises = screen.promises
     cdef Py_ssize_t index, position
+    cdef uint32_t mask = position_mask(&sample)
     for index in range(screen.count):
-        position = positions[index]
+        position = entries[index] & mask
         if sample.labels == NULL:
             step = sample.targets[position] - mean
         else:
@@ -154,7 +153,7 @@ cdef inline double by_deviation(
 
 
 cdef inline double by_deviations(
-    const Screen* screen, Sample sample, const uint32_t* positions
+    const Screen* screen, const Sample* sample, const uint32_t* entries
 ) noexcept nogil:
     """With the square of each deviation expanded, a row changes one term of each sum."""
     cdef const double* means = screen.whole.means
@@ -166,13 +165,14 @@ cdef inline double by_deviations(
     cdef double products = 0, mean_squares = 0, peak = 0, weight, spread
     cdef Py_ssize_t index
     cdef uint16_t label
+    cdef uint32_t mask = position_mask(sample)
     for index in range(screen.whole.component_count):
         weight = class_weights[index] = screen.before[CLASSES + index]
         squares += scales[index] * weight * weight
         products += 2 * scales[index] * means[index] * weight
         mean_squares += scales[index] * means[index] * means[index]
     for index in range(screen.count):
-        weight, label = sample.weights[positions[index]], sample.labels[positions[index]]
+        weight, label = sample.weights[entries[index] & mask], sample.labels[entries[index] & mask]
         low_weight += weight
         squares += weight * scales[label] * (2 * class_weights[label] + weight)
         products += 2 * weight * scales[label] * means[label]
@@ -184,16 +184,17 @@ cdef inline double by_deviations(
 
 
 cdef inline double by_terms(
-    const Screen* screen, const Sample* sample, const uint32_t* positions
+    const Screen* screen, const Sample* sample, const uint32_t* entries
 ) noexcept nogil:
     cdef const Measure* measure = screen.measure
     cdef const double* total = screen.whole.total
     cdef double terms = screen.whole.cost + screen.low_terms + screen.high_terms, peak = 0
     cdef double low_weight = screen.before[WEIGHT], weight, low, high
     cdef Py_ssize_t index, label
+    cdef uint32_t mask = position_mask(sample)
     copy(screen.class_weights, screen.before + CLASSES, sample.class_count)
     for index in range(screen.count):
-        weight, label = sample.weights[positions[index]], sample.labels[positions[index]]
+        weight, label = sample.weights[entries[index] & mask], sample.labels[entries[index] & mask]
         low = screen.class_weights[label]
         high = total[CLASSES + label] - low
         terms += x_log_x(measure, low + weight) - x_log_x(measure, low)
@@ -207,25 +208,37 @@ cdef inline double by_terms(
     return peak
 
 
+cdef inline double saving_of(const Measure* measure, Py_ssize_t rows, double terms) noexcept nogil:
+    """Return a side's cost, negated, given its Σ class terms. Gini's leaves out the row count."""
+    if measure.criterion == GINI:
+        return terms * measure.size_terms[rows]
+    return terms - measure.size_terms[rows]
+
+
 cdef inline double by_counts(
-    const Screen* shared, const Sample* sample, const uint32_t* positions
+    const Screen* screen, const Sample* sample, const uint32_t* entries
 ) noexcept nogil:
-    cdef Screen screen = shared[0]  # so that the compiler may keep its fields in registers
+    cdef Measure measure = screen.measure[0]  # so that its fields may stay in registers
     cdef const uint16_t* labels = sample.labels
-    cdef double peak = 0, promise
-    cdef Py_ssize_t index, label, count
+    cdef uint64_t* counts = screen.counts
+    cdef double* promises = screen.promises
+    cdef double low_terms = screen.low_terms, high_terms = screen.high_terms, peak = 0, promise
+    cdef Py_ssize_t low = <Py_ssize_t>screen.before[WEIGHT] + 1, index, label
+    cdef Py_ssize_t high = <Py_ssize_t>screen.whole.total[WEIGHT] - low
+    cdef double cost = screen.whole.cost - (low + high if measure.criterion == GINI else 0)
+    cdef uint64_t count
+    cdef uint32_t mask = position_mask(sample)
     for index in range(sample.class_count):
-        screen.low_counts[index] = screen.start_counts[index]
+        counts[index] = screen.start_counts[index]
     for index in range(screen.count):
-        label = labels[positions[index]]
-        count = screen.low_counts[label]
-        screen.low_counts[label] = count + 1
-        screen.low_terms += screen.term_steps[count]
-        screen.high_terms -= screen.term_steps[screen.last_counts[label] - count]
-        promise = screen.promises[index] = (
-            screen.offsets[index]
-            + screen.low_terms * screen.low_factors[index]
-            + screen.high_terms * screen.high_factors[index]
+        label = labels[entries[index] & mask]
+        count = counts[label]
+        counts[label] = count + 1 - (<uint64_t>1 << 32)
+        low_terms += measure.term_steps[<uint32_t>count]
+        high_terms -= measure.term_steps[count >> 32]
+        promise = promises[index] = cost + (
+            saving_of(&measure, low + index, low_terms)
+            + saving_of(&measure, high - index, high_terms)
         )
         peak = max(promise, peak)
     return peak

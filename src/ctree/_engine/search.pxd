@@ -8,16 +8,24 @@ from ctree._engine.memory cimport Arena
 from ctree._engine.nodes cimport Node, Shape
 from ctree._engine.sample cimport Attribute, Sample
 from ctree._engine.scanning cimport Scan
+from ctree._engine.sifting cimport Sieve
 
 
 @cython.final
 cdef class Searcher:
     cdef Counter counter
+    cdef Sieve sieve  # None if no column is keyed
     cdef Scan scan
     cdef Whole known
     cdef Grouping grouping
     cdef double* gaps
     cdef Arena arena
+
+    # Leaves in the sieve the floor and ceiling of a keyed column's gain.
+    cdef const double* bound_column(
+        self, const Judge* judge, const Attribute* attribute, const Sample* sample,
+        const uint32_t* keys, double bar,
+    ) noexcept nogil
 
     # Both find a column's best split. They may overlook any that gains no more than `bar`.
     cdef void search_column(

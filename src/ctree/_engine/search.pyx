@@ -9,8 +9,8 @@ from ctree._engine.impurity cimport WEIGHT, clear, x_log_x
 from ctree._engine.judging cimport FRACTIONAL, LEARN, place_whole, whole_to_divide
 from ctree._engine.levels cimport Ranked, search_levels
 from ctree._engine.nodes cimport BLEND, LEVELS, STOP, Listing, Test, new_test
-from ctree._engine.sample cimport is_sorted
-from ctree._engine.scanning cimport MOST_BLOCKS, SortedRows
+from ctree._engine.sample cimport GAP_KEY, is_keyed, is_sorted
+from ctree._engine.scanning cimport MOST_BLOCKS, Run, SortedRows, begin
 from ctree._engine.screening cimport equip_screen
 from ctree._engine.thresholds cimport Ascending, search_threshold
 
@@ -41,17 +41,24 @@ cdef class Searcher:
         const uint32_t* entries, double bar, Candidate* best,
     ) noexcept nogil:
         cdef const Table* table
-        if not is_sorted(attribute):
+        if is_sorted(attribute, sample):
+            search_sorted(self, judge, attribute, sample, entries, bar, best)
+        elif is_keyed(attribute, sample):
+            search_keyed(self, judge, attribute, sample, entries, bar, best)
+        else:
             table = self.counter.tabulate(attribute, sample, entries)
             self.search_table(judge, attribute.shape, table, bar, best)
-            return
-        cdef Py_ssize_t known = count_known(attribute, sample, entries)
-        cdef SortedRows rows = SortedRows(attribute, sample, entries, known)
-        # Without gaps only the row count and weight are read, and classes may be many.
-        clear(self.gaps, judge.measure.width if attribute.has_gaps else WEIGHT + 1)
-        if known < sample.count:
-            add_rows(sample, entries + known, sample.count - known, self.gaps)
-        search(self, judge, attribute.shape, Ascending(NULL, &rows, self.gaps), bar, best)
+
+    cdef const double* bound_column(
+        self, const Judge* judge, const Attribute* attribute, const Sample* sample,
+        const uint32_t* keys, double bar,
+    ) noexcept nogil:
+        self.scan.judge = judge
+        cdef const double* gaps = self.sieve.count(&self.scan, attribute, sample, keys)
+        cdef Whole whole = whole_to_divide(judge, gaps, &self.known)
+        begin(&self.scan, &whole, bar)
+        self.sieve.bound(&self.scan, gaps)
+        return gaps
 
     cdef void search_table(
         self, const Judge* judge, Shape shape, const Table* table, double bar, Candidate* best
@@ -76,6 +83,33 @@ cdef class Searcher:
         node.tests = test
         best.missing_branch = branch_for_gaps(judge, shape, best)
         return 0
+
+
+cdef inline void search_sorted(
+    Searcher searcher, const Judge* judge, const Attribute* attribute, const Sample* sample,
+    const uint32_t* positions, double bar, Candidate* best,
+) noexcept nogil:
+    cdef Py_ssize_t known = count_known(attribute, sample, positions)
+    cdef Run run = Run(0, known, NULL)
+    cdef SortedRows rows = SortedRows(attribute, sample, positions, known, &run, 1)
+    # Without gaps only the row count and weight are read, and classes may be many.
+    clear(searcher.gaps, judge.measure.width if attribute.has_gaps else WEIGHT + 1)
+    if known < sample.count:
+        add_rows(sample, positions + known, sample.count - known, searcher.gaps)
+    search(searcher, judge, attribute.shape, Ascending(NULL, &rows, searcher.gaps), bar, best)
+
+
+cdef void search_keyed(
+    Searcher searcher, const Judge* judge, const Attribute* attribute, const Sample* sample,
+    const uint32_t* keys, double bar, Candidate* best,
+) noexcept nogil:
+    cdef const double* gaps = searcher.bound_column(judge, attribute, sample, keys, bar)
+    cdef SortedRows rows = searcher.sieve.sift(&searcher.scan, attribute, sample, keys)
+    search(searcher, judge, attribute.shape, Ascending(NULL, &rows, gaps), searcher.scan.bar, best)
+    best.kept_count = rows.count
+    best.low_key = GAP_KEY - 1  # if the split parts the gaps from all the rest
+    if best.gain > -INFINITY and best.low_count < rows.count:
+        best.low_key = keys[rows.entries[best.low_count - 1]]
 
 
 cdef inline void search(

@@ -1,10 +1,14 @@
-from ctree._engine.memory cimport Arena
+from libc.stdint cimport uint32_t, uint64_t
+
 from ctree._engine.sample cimport Attribute, Sample
-from ctree._engine.watch cimport Watch
 
 
-# Fills the lists of those of the given columns that are not coded.
-cdef int sort_columns(
-    Attribute* attributes, const Sample* sample, Py_ssize_t first, Py_ssize_t last, Arena arena,
-    Watch watch,
-) except -1
+# Turns a keyed or coded list into a sorted one. `pairs` has room for two for each entry.
+cdef void sort_list(
+    const Attribute* attribute, const Sample* sample, uint32_t* entries, uint64_t* pairs
+) noexcept nogil
+# Given pairs of key and position, and room for as many again, writes the positions by value.
+cdef void sort_rows(
+    const Attribute* attribute, const Sample* sample, uint64_t* pairs, Py_ssize_t count,
+    uint32_t* positions,
+) noexcept nogil

@@ -1,59 +1,47 @@
-"""Do the work that goes column by column at one node, on several threads if the node is large."""
+"""Find a node's best split: bound its columns, search the likeliest, and then its rivals."""
 
 cimport cython
 from libc.math cimport INFINITY
 
 from ctree._engine.counting cimport Table
+from ctree._engine.crew cimport Hand, Order, carry_out
 from ctree._engine.drawing cimport draw_columns
 from ctree._engine.judging cimport convene, place_whole
 from ctree._engine.nodes cimport LEVELS
-from ctree._engine.partition cimport spare_size
-from ctree._engine.sample cimport Attribute, list_of, width_of
+from ctree._engine.sample cimport Attribute, has_keys, is_keyed, list_of, width_of
 from ctree._engine.scanning cimport glance
 from ctree._engine.selection cimport select
 from ctree._engine.summary cimport write_total
 
-cdef enum:
-    MOST_ROWS_UNWATCHED = 1024
-
-
-@cython.final
-cdef class Hand:
-    """One thread's scratch memory."""
-
-    def __cinit__(self, Dataset dataset, Py_ssize_t most_rows, check):
-        self.searcher = Searcher(dataset.most_values, dataset.width, most_rows)
-        self.watch = Watch(check)
-        self.arena = Arena()
-        self.spare = self.arena.reserve_large(spare_size(most_rows, dataset.most_branches))
+# Efforts, counted in searches of a keyed column that keep next to no rows.
+cdef double EFFORT_TO_KEEP_ALL = 6
+cdef double USUAL_EFFORT = 2.5  # what the winner alone may take
+cdef double SAVING_PER_COLUMN = 0.3  # that is keyed and not sorted
 
 
 @cython.final
 cdef class Splitter:
-    """Searches and moves the columns of nodes of up to ``most_rows`` rows."""
+    """Searches the columns of one node at a time."""
 
-    def __cinit__(self, Dataset dataset, Py_ssize_t most_rows, team, Py_ssize_t threads):
-        cdef Py_ssize_t column, column_count = dataset.column_count
-        self.dataset, self.team = dataset, team
-        self.hands = [Hand(dataset, most_rows, team.check) for _ in range(threads)]
-        self.hand, self.has_help = self.hands[0], threads > 1
-        self.partition = Partition(most_rows, dataset.most_branches, dataset.most_values)
-        self.arena = Arena()
+    def __cinit__(self, Dataset dataset, Crew crew):
+        cdef Py_ssize_t column, count = dataset.column_count
+        self.dataset, self.crew, self.arena = dataset, crew, Arena()
         place_whole(&self.judge.whole, self.arena.doubles(3 * dataset.width), dataset.width)
-        self.candidates = <Candidate*>self.arena.reserve_zeros(column_count * sizeof(Candidate))
-        self.columns = <Py_ssize_t*>self.arena.reserve(column_count * sizeof(Py_ssize_t))
-        self.draw = <Py_ssize_t*>self.arena.reserve(column_count * sizeof(Py_ssize_t))
-        self.ceilings = self.arena.doubles(column_count)
-        self.columns_per_node = column_count
-        for column in range(column_count):
+        self.candidates = <Candidate*>self.arena.reserve_zeros(count * sizeof(Candidate))
+        self.columns = <Py_ssize_t*>self.arena.reserve(count * sizeof(Py_ssize_t))
+        self.contenders = <Py_ssize_t*>self.arena.reserve(count * sizeof(Py_ssize_t))
+        self.draw = <Py_ssize_t*>self.arena.reserve(count * sizeof(Py_ssize_t))
+        self.floors, self.ceilings = self.arena.doubles(count), self.arena.doubles(count)
+        self.columns_per_node = count
+        for column in range(count):
             self.columns[column] = column
 
     cdef Py_ssize_t find_split(
         self, Task* task, Py_ssize_t most_branches, Arena tree_arena
     ) except -2 nogil:
-        self.sample = task.sample
+        self.sample = &task.sample
         write_total(task, self.dataset, self.judge.whole.total)
-        convene(&self.judge, &self.rules, width_of(&task.sample), task.node.value[0])
+        convene(&self.judge, &self.rules, width_of(self.sample), task.node.value[0])
         self.judge.most_branches = most_branches
         cdef Py_ssize_t winner = search_drawn_columns(self, task)
         if winner < 0:
@@ -61,33 +49,15 @@ cdef class Splitter:
         cdef const Attribute* attribute = &self.dataset.attributes[winner]
         cdef const Table* table = NULL
         if attribute.shape == LEVELS:
-            table = self.hand.searcher.counter.tabulate(
-                attribute, &self.sample, list_of(&self.sample, winner)
+            table = self.crew.hand.searcher.counter.tabulate(
+                attribute, self.sample, list_of(self.sample, winner)
             )
         task.split = self.candidates[winner]
-        self.hand.searcher.write_split(
+        task.sifts_poorly = has_keys(self.sample) and sifted_poorly(self)
+        self.crew.hand.searcher.write_split(
             task.node, &self.judge, winner, attribute.shape, table, &task.split, tree_arena
         )
         return winner
-
-    cdef int move_lists(self) except -1 nogil:
-        cdef Py_ssize_t cells = self.partition.parent.count * self.dataset.column_count
-        if self.has_help and cells >= self.parallel_cells:
-            return move_together(self)
-        return move_some(self, self.hand, 0, self.dataset.column_count)
-
-    def _search_share(self, Py_ssize_t member):
-        cdef Hand hand = self.hands[member]
-        cdef Py_ssize_t step = len(self.hands)
-        with nogil:
-            search_some(self, hand, member, step)
-
-    def _move_share(self, Py_ssize_t member):
-        cdef Hand hand = self.hands[member]
-        cdef Py_ssize_t first, last
-        first, last = self.team.share(self.dataset.column_count, member)
-        with nogil:
-            move_some(self, hand, first, last)
 
 
 cdef inline Py_ssize_t search_drawn_columns(Splitter splitter, const Task* task) except -2 nogil:
@@ -103,94 +73,136 @@ cdef inline Py_ssize_t search_drawn_columns(Splitter splitter, const Task* task)
     return winner
 
 
+cdef inline Py_ssize_t search_columns(Splitter splitter, Py_ssize_t count) except -2 nogil:
+    cdef Py_ssize_t index, cells = splitter.sample.count + splitter.judge.measure.width
+    splitter.column_count, splitter.favourite, splitter.bar = count, -1, -INFINITY
+    for index in range(count):
+        splitter.ceilings[splitter.columns[index]] = INFINITY
+    if not needs_every_score(splitter):
+        find_favourite(splitter)
+    if splitter.favourite >= 0:  # an earlier column may still tie with it, and so win
+        if awaits_search(splitter, splitter.favourite):
+            search_one(splitter, splitter.crew.hand, splitter.favourite, -INFINITY)
+        splitter.bar = splitter.candidates[splitter.favourite].gain - splitter.judge.margin
+    list_contenders(splitter)
+    count = splitter.contender_count
+    carry_out(splitter.crew, Order(search_contender, <void*>splitter, count, cells))
+    return select(
+        &splitter.judge, splitter.dataset.attributes, splitter.candidates, splitter.contenders,
+        count,
+    )
+
+
 cdef inline bint is_large(Splitter splitter) noexcept nogil:
-    return splitter.sample.count * splitter.column_count >= splitter.parallel_cells
+    cdef Py_ssize_t cells = splitter.sample.count + splitter.judge.measure.width
+    return cells * splitter.contender_count >= splitter.crew.parallel_cells
 
 
 cdef inline bint needs_every_score(Splitter splitter) noexcept nogil:
     return splitter.scores_every_column or splitter.rules.by_ratio
 
 
-cdef inline Py_ssize_t search_columns(Splitter splitter, Py_ssize_t count) except -2 nogil:
-    cdef Py_ssize_t index
-    splitter.column_count, splitter.favourite = count, -1
-    for index in range(count):
-        splitter.ceilings[index] = INFINITY
-    if not (is_large(splitter) or needs_every_score(splitter)):
-        splitter.hand.searcher.scan.judge = &splitter.judge
-        splitter.favourite = glance(
-            &splitter.hand.searcher.scan, splitter.dataset.attributes, &splitter.sample,
-            splitter.columns, count, splitter.ceilings,
-        )
-    if splitter.has_help and is_large(splitter):
-        search_together(splitter)
-    else:
-        search_some(splitter, splitter.hand, 0, 1)
-    return select(
-        &splitter.judge, splitter.dataset.attributes, splitter.candidates, splitter.columns, count
+cdef inline bint awaits_search(Splitter splitter, Py_ssize_t column) noexcept nogil:
+    """Say if `find_favourite` left a column's best split unknown."""
+    return (
+        not has_keys(splitter.sample)
+        or needs_every_score(splitter)
+        or is_keyed(&splitter.dataset.attributes[column], splitter.sample)
     )
 
 
-cdef int search_together(Splitter splitter) except -1 with gil:
-    splitter.team.run(splitter._search_share, splitter.column_count)
+cdef inline int find_favourite(Splitter splitter) except -1 nogil:
+    """Put ceilings on the columns' gains where that is cheap, and note the likeliest winner."""
+    cdef Py_ssize_t index, column, count = splitter.column_count
+    cdef double highest = -INFINITY
+    if not has_keys(splitter.sample):
+        splitter.favourite = glance(
+            &splitter.crew.hand.searcher.scan, &splitter.judge, splitter.dataset.attributes,
+            splitter.sample, splitter.columns, count, splitter.ceilings,
+        )
+        return 0
+    carry_out(splitter.crew, Order(bound_column, <void*>splitter, count, splitter.sample.count))
+    for index in range(count):
+        column = splitter.columns[index]
+        if splitter.floors[column] > highest:
+            splitter.favourite, highest = column, splitter.floors[column]
     return 0
 
 
-cdef int move_together(Splitter splitter) except -1 with gil:
-    splitter.team.run(splitter._move_share, splitter.dataset.column_count)
+cdef int bound_column(void* owner, Hand hand, Py_ssize_t index) except -1 nogil:
+    bound_one(<Splitter>owner, hand, (<Splitter>owner).columns[index])
     return 0
 
 
-cdef int search_some(
-    Splitter splitter, Hand hand, Py_ssize_t first, Py_ssize_t step
-) except -1 nogil:
-    """Search every so many columns, each of which need only try to beat those before it."""
-    cdef Py_ssize_t index = first, favourite = splitter.favourite
-    cdef double bar = -INFINITY, gain
-    if favourite >= 0:  # an earlier column may still tie with it, and so win
-        bar = search_one(splitter, hand, favourite, bar) - splitter.judge.margin
-    while index < splitter.column_count:
-        if index == favourite:
-            gain = splitter.candidates[splitter.columns[index]].gain
-        else:
-            gain = search_one(splitter, hand, index, bar)
-        if gain > bar:
-            bar = max(bar, bar_after(splitter, gain))
-        index += step
+cdef inline void bound_one(Splitter splitter, Hand hand, Py_ssize_t column) noexcept nogil:
+    """Bound a keyed column by its bins. A coded one is as soon searched."""
+    cdef const Attribute* attribute = &splitter.dataset.attributes[column]
+    cdef const Sample* sample = splitter.sample
+    if is_keyed(attribute, sample):
+        hand.searcher.bound_column(
+            &splitter.judge, attribute, sample, list_of(sample, column), hand.bar
+        )
+        splitter.floors[column] = hand.searcher.sieve.floor
+        splitter.ceilings[column] = hand.searcher.sieve.ceiling
+    else:
+        search_one(splitter, hand, column, hand.bar)
+        splitter.floors[column] = splitter.ceilings[column] = splitter.candidates[column].gain
+    hand.bar = max(hand.bar, splitter.floors[column] - splitter.judge.margin)
+
+
+cdef inline void list_contenders(Splitter splitter) noexcept nogil:
+    """List the columns that may clear the bar. None after a perfect favourite can beat it."""
+    cdef Py_ssize_t index, column, count = 0
+    cdef double perfect = splitter.judge.whole.cost - splitter.judge.tolerance
+    cdef double least = splitter.bar - splitter.judge.tolerance / 2
+    for index in range(splitter.column_count):
+        column = splitter.contenders[count] = splitter.columns[index]
+        count += (splitter.ceilings[column] > least) | (column == splitter.favourite)
+        if column == splitter.favourite and splitter.candidates[column].gain >= perfect:
+            break
+    splitter.contender_count = count
+
+
+cdef int search_contender(void* owner, Hand hand, Py_ssize_t index) except -1 nogil:
+    search_in_turn(<Splitter>owner, hand, (<Splitter>owner).contenders[index])
     return 0
 
 
-cdef inline double bar_after(Splitter splitter, double gain) noexcept nogil:
-    """Return what a later column must gain to be of interest."""
-    if needs_every_score(splitter):
-        return -INFINITY
-    if is_large(splitter):  # which columns a thread happened to see must not settle a near tie
-        return gain - splitter.judge.margin
-    return gain + splitter.judge.tolerance
+cdef inline void search_in_turn(Splitter splitter, Hand hand, Py_ssize_t column) noexcept nogil:
+    """Search a column, which need only try to beat those before it."""
+    if column != splitter.favourite and awaits_search(splitter, column):
+        search_one(splitter, hand, column, max(hand.bar, splitter.bar))
+    cdef double gain = splitter.candidates[column].gain
+    if gain <= hand.bar or needs_every_score(splitter):
+        return
+    # Which columns a thread happened to see must not settle a near tie, nor which rows are kept.
+    if not is_large(splitter):
+        hand.bar = gain + splitter.judge.tolerance
+    elif not has_keys(splitter.sample):
+        hand.bar = max(hand.bar, gain - splitter.judge.margin)
 
 
-cdef inline double search_one(
-    Splitter splitter, Hand hand, Py_ssize_t index, double bar
-) except? -1 nogil:
+cdef inline void search_one(
+    Splitter splitter, Hand hand, Py_ssize_t column, double bar
+) noexcept nogil:
     cdef const Judge* judge = &splitter.judge
-    cdef const Sample* sample = &splitter.sample
-    cdef Py_ssize_t column = splitter.columns[index]
+    cdef const Sample* sample = splitter.sample
     cdef Candidate* candidate = &splitter.candidates[column]
-    candidate.gain = -INFINITY
-    if min(splitter.ceilings[index] + judge.tolerance / 2, judge.whole.cost) > bar:
+    candidate.gain, candidate.kept_count = -INFINITY, 0
+    if min(splitter.ceilings[column] + judge.tolerance / 2, judge.whole.cost) > bar:
         hand.searcher.search_column(
             judge, &splitter.dataset.attributes[column], sample, list_of(sample, column),
             bar, candidate,
         )
-        hand.watch.tick(sample.count + judge.measure.width)
-    return candidate.gain
 
 
-cdef int move_some(Splitter splitter, Hand hand, Py_ssize_t first, Py_ssize_t last) except -1 nogil:
-    cdef Py_ssize_t end, count = splitter.partition.parent.count
-    while first < last:
-        end = last if count < MOST_ROWS_UNWATCHED else first + 1
-        splitter.partition.move_lists(splitter.dataset.attributes, first, end, hand.spare)
-        hand.watch.tick(count * (end - first))
-        first = end
-    return 0
+cdef bint sifted_poorly(Splitter splitter) noexcept nogil:
+    """Say if the bins ruled out so little that sorted lists would have been quicker."""
+    cdef Py_ssize_t index, kept
+    cdef double balance = USUAL_EFFORT
+    for index in range(splitter.column_count):
+        balance += SAVING_PER_COLUMN * awaits_search(splitter, splitter.columns[index])
+    for index in range(splitter.contender_count):
+        kept = splitter.candidates[splitter.contenders[index]].kept_count
+        balance -= (kept > 0) + EFFORT_TO_KEEP_ALL * kept / splitter.sample.count
+    return balance < 0

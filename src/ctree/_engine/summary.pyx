@@ -37,11 +37,6 @@ cdef void write_total(const Task* task, Dataset dataset, double* total) noexcept
             width += 1
 
 
-cdef inline void count_all(const Sample* sample, Dataset dataset, double* total) noexcept nogil:
-    clear(total, width_of(sample))
-    add_rows(sample, dataset.all_positions, sample.count, total)
-
-
 cdef inline void count_labels(Sample* sample, Dataset dataset, double* total) noexcept nogil:
     cdef const int32_t* all_labels = dataset.labels
     cdef const uint32_t* rows = sample.rows
@@ -50,7 +45,8 @@ cdef inline void count_labels(Sample* sample, Dataset dataset, double* total) no
     for position in range(sample.count):
         labels[position] = all_labels[rows[position]]
     sample.class_count = dataset.class_count
-    count_all(sample, dataset, total)
+    clear(total, dataset.width)
+    add_rows(sample, dataset.all_positions, sample.count, total)
 
 
 cdef inline Py_ssize_t renumber_classes(Sample* sample, double* class_weights) noexcept nogil:
@@ -71,23 +67,24 @@ cdef inline bint centre_targets(
 ) noexcept nogil:
     cdef const double* all_targets = dataset.targets
     cdef double* targets = sample.targets
-    cdef double origin = all_targets[sample.rows[0]], shift
+    cdef double origin = all_targets[sample.rows[0]], weight, target, shift
+    cdef double total_weight = 0, offset = 0, residue = 0, squares = 0
     cdef Py_ssize_t position
     cdef bint varies = False
-    if sample.count == 1:  # as half the nodes of a full tree are
-        total[ROWS], total[WEIGHT], total[SUM], total[SQUARES] = 1, weight_at(sample, 0), 0, 0
-        mean[0], targets[0] = origin, 0
-        return False
     for position in range(sample.count):
-        targets[position] = all_targets[sample.rows[position]] - origin
-        varies |= targets[position] != 0
-    count_all(sample, dataset, total)
-    shift = total[SUM] / total[WEIGHT]
-    mean[0] = origin + shift
-    if varies:
-        for position in range(sample.count):
-            targets[position] -= shift
-        count_all(sample, dataset, total)
+        weight, target = weight_at(sample, position), all_targets[sample.rows[position]] - origin
+        targets[position] = target
+        varies |= target != 0
+        total_weight += weight
+        offset += weight * target
+    shift = offset / total_weight
+    for position in range(sample.count):
+        weight, target = weight_at(sample, position), targets[position] - shift
+        targets[position] = target
+        residue += weight * target
+        squares += weight * target * target
+    total[ROWS], total[WEIGHT] = sample.count, total_weight
+    total[SUM], total[SQUARES], mean[0] = residue, squares, origin + shift
     return varies
 
 

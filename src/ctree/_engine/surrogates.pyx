@@ -60,6 +60,7 @@ cdef void take_votes(
     cdef bint has_gaps = False
     votes.count, votes.rows, votes.weights = sample.count, sample.rows, sample.weights
     votes.lists, votes.list_stride = sample.lists, sample.list_stride
+    votes.least_sorted = sample.least_sorted
     for position in range(sample.count):
         votes.labels[position] = branch_at[position] == 1
         has_gaps |= branch_at[position] == NO_VALUE

@@ -3,11 +3,11 @@
 from libc.float cimport DBL_EPSILON
 from libc.math cimport INFINITY, fabs, log2
 
-from ctree._engine.counting cimport value_at
+from ctree._engine.counting cimport sorted_value
 from ctree._engine.impurity cimport ROWS, WEIGHT, subtract, x_log_x
 from ctree._engine.judging cimport EPSILON, LEARN, Judge, Rules, gain_of
 from ctree._engine.nodes cimport STOP
-from ctree._engine.sample cimport weight_at
+from ctree._engine.sample cimport position_mask, weight_at
 from ctree._engine.scanning cimport begin, can_cut, scan_groups, scan_rows
 
 cdef double LARGEST_DEMAND = 25  # C4.5 never asks a side for more cases on account of the rows
@@ -80,7 +80,7 @@ cdef inline bint sweep(
 cdef inline double value_of(const Ascending* column, Py_ssize_t index) noexcept nogil:
     if column.table != NULL:
         return column.table.values[index]
-    return value_at(column.rows.attribute, column.rows.sample, column.rows.positions[index])
+    return sorted_value(column.rows.attribute, column.rows.sample, column.rows.entries[index])
 
 
 cdef inline Py_ssize_t length_of(const Ascending* column) noexcept nogil:
@@ -125,12 +125,13 @@ cdef Py_ssize_t count_cuts(
 ) noexcept nogil:
     """Return how many cuts leave enough weight on both sides: what MDL charges for choosing."""
     cdef Py_ssize_t index, count = 0
+    cdef const SortedRows* rows = column.rows
     cdef double low_weight = 0
     for index in range(length_of(column) - 1):
         if column.table == NULL:
-            low_weight += weight_at(column.rows.sample, column.rows.positions[index])
+            low_weight += weight_at(rows.sample, rows.entries[index] & position_mask(rows.sample))
         else:
             low_weight += column.table.statistics[index * judge.measure.width + WEIGHT]
         if whole.min_weight <= min(low_weight, whole.total[WEIGHT] - low_weight):
-            count += column.table != NULL or can_cut(column.rows, index, index + 1)
+            count += column.table != NULL or can_cut(rows, index, index + 1)
     return max(count, 1)

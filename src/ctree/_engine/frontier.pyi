@@ -1,0 +1,2 @@
+class Offshoot:
+    row_count: int

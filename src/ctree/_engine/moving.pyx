@@ -1,0 +1,169 @@
+"""Hand a node's rows and lists down to its children, keeping every sorted list sorted."""
+
+from libc.stdint cimport UINT16_MAX, UINT32_MAX, uint32_t
+from libc.string cimport memcpy
+
+from ctree._engine.crew cimport Hand, Order, carry_out
+from ctree._engine.nodes cimport BLEND
+from ctree._engine.partition cimport Branch, size_of
+from ctree._engine.sample cimport Attribute, is_sorted, list_of, position_mask
+
+ctypedef fused Item:
+    uint32_t
+    double
+
+cdef double LEAST_WEIGHT = 1e-300  # however often a row is divided, it must not come to weigh 0
+
+
+cdef struct Move:
+    void* partition
+    const Attribute* attributes
+
+
+cdef void move_rows(Partition partition, void* spare) noexcept nogil:
+    cdef Py_ssize_t index
+    if partition.front >= 0:
+        halve(partition, partition.parent.rows, <uint32_t*>spare)
+    else:
+        scatter(partition, partition.parent.rows, <uint32_t*>spare)
+        for index in range(partition.first, partition.last):
+            deliver(partition, index, <uint32_t*>spare, partition.branches[index].sample.rows)
+    if partition.parent.weights != NULL:
+        move_weights(partition, <double*>spare)
+
+
+cdef void move_weights(Partition partition, double* spare) noexcept nogil:
+    cdef Py_ssize_t index, position
+    cdef Branch* branch
+    if partition.front >= 0:
+        halve(partition, partition.parent.weights, spare)
+        return
+    scatter(partition, partition.parent.weights, spare)
+    for index in range(partition.first, partition.last):
+        branch = &partition.branches[index]
+        deliver(partition, index, spare, branch.sample.weights)
+        for position in range(branch.count, size_of(branch)):
+            branch.sample.weights[position] = max(
+                branch.sample.weights[position] * branch.share, LEAST_WEIGHT
+            )
+
+
+cdef int move_lists(Partition partition, Dataset dataset, Crew crew) except -1 nogil:
+    cdef Move move = Move(<void*>partition, dataset.attributes)
+    return carry_out(crew, Order(move_column, &move, dataset.column_count, partition.parent.count))
+
+
+cdef inline int move_column(void* owner, Hand hand, Py_ssize_t column) except -1 nogil:
+    cdef const Move* move = <Move*>owner
+    move_list(<Partition>move.partition, &move.attributes[column], column, <uint32_t*>hand.spare)
+    return 0
+
+
+cdef inline void move_list(
+    Partition partition, const Attribute* attribute, Py_ssize_t column, uint32_t* spare
+) noexcept nogil:
+    if not is_sorted(attribute, &partition.parent):
+        move_by_position(partition, column, spare)
+    elif partition.front < 0:
+        deal_sorted(partition, column, spare)
+    elif attribute.values == NULL:  # given constant masks, the loop is shorter
+        halve_sorted(partition, list_of(&partition.parent, column), UINT32_MAX, spare)
+    else:
+        halve_sorted(partition, list_of(&partition.parent, column), UINT16_MAX, spare)
+
+
+cdef inline void move_by_position(
+    Partition partition, Py_ssize_t column, uint32_t* spare
+) noexcept nogil:
+    cdef Py_ssize_t index
+    if partition.front >= 0:
+        halve(partition, list_of(&partition.parent, column), spare)
+        return
+    scatter(partition, list_of(&partition.parent, column), spare)
+    for index in range(partition.first, partition.last):
+        if partition.branches[index].is_open:
+            deliver(partition, index, spare, list_of(&partition.branches[index].sample, column))
+
+
+cdef inline void scatter(Partition partition, const Item* items, Item* grouped) noexcept nogil:
+    cdef const uint32_t* destinations = partition.destinations
+    cdef Py_ssize_t position
+    for position in range(partition.parent.count):
+        grouped[destinations[position]] = items[position]
+
+
+cdef inline void deliver(
+    Partition partition, Py_ssize_t index, const Item* grouped, Item* child
+) noexcept nogil:
+    cdef const Branch* branch = &partition.branches[index]
+    memcpy(child, grouped + branch.start, branch.count * sizeof(Item))
+    if branch.divided_count:
+        grouped += partition.branches[partition.branch_count].start
+        memcpy(child + branch.count, grouped, branch.divided_count * sizeof(Item))
+
+
+cdef inline void halve(Partition partition, Item* items, Item* spare) noexcept nogil:
+    """Move items by position, in place. Those of the front only ever move forwards."""
+    cdef const uint32_t* sources = partition.sources
+    cdef const Branch* back = &partition.branches[1 - partition.front]
+    cdef Py_ssize_t index, middle = back.start, back_count = back.count * back.is_open
+    for index in range(back_count):
+        spare[index] = items[sources[middle + index]]
+    for index in range(middle * partition.branches[partition.front].is_open):
+        items[index] = items[sources[index]]
+    memcpy(items + middle, spare, back_count * sizeof(Item))
+
+
+cdef inline void halve_sorted(
+    Partition partition, uint32_t* entries, uint32_t mask, uint32_t* spare
+) noexcept nogil:
+    """Write each entry to both sides and advance only its own, so there is no branch to guess."""
+    cdef const uint32_t* destinations = partition.destinations
+    cdef const Branch* back = &partition.branches[1 - partition.front]
+    cdef uint32_t entry, position, destination, middle = back.start
+    cdef bint keeps_back = back.is_open
+    cdef Py_ssize_t index, front_count = 0, count = partition.parent.count
+    for index in range(count):
+        position = entries[index] & mask
+        destination = destinations[position]
+        entry = entries[index] - position + destination
+        entries[front_count] = entry
+        if keeps_back:
+            spare[index - front_count] = entry
+        front_count += destination < middle
+    for index in range(count - front_count if keeps_back else 0):
+        entries[front_count + index] = spare[index] - middle
+
+
+cdef void deal_sorted(Partition partition, Py_ssize_t column, void* spare) noexcept nogil:
+    """Deal a sorted list out to any number of children, a divided row to each of them."""
+    cdef const uint32_t* entries = list_of(&partition.parent, column)
+    cdef const Branch* branches = partition.branches
+    cdef Py_ssize_t index, branch, first = partition.first, last = partition.last
+    cdef uint32_t** cursors = <uint32_t**>spare
+    cdef uint32_t* dealt = <uint32_t*>(cursors + partition.branch_count)
+    cdef uint32_t position, destination, divided_start = branches[partition.branch_count].start
+    for branch in range(first, last):
+        cursors[branch] = dealt
+        dealt += size_of(&branches[branch])
+    for index in range(partition.parent.count):
+        position = entries[index] & position_mask(&partition.parent)
+        branch = partition.branch_at[position]
+        destination = entries[index] - position + partition.destinations[position]
+        if first <= branch < last:
+            append(&cursors[branch], destination - branches[branch].start)
+        elif branch == BLEND:
+            for branch in range(first, last):
+                if branches[branch].divided_count:
+                    append(&cursors[branch], destination - divided_start + branches[branch].count)
+    for branch in range(first, last):
+        index = size_of(&branches[branch])
+        memcpy(
+            list_of(&branches[branch].sample, column), cursors[branch] - index,
+            index * sizeof(uint32_t),
+        )
+
+
+cdef inline void append(uint32_t** cursor, uint32_t entry) noexcept nogil:
+    cursor[0][0] = entry
+    cursor[0] += 1

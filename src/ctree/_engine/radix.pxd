@@ -1,0 +1,32 @@
+# Sorting *pairs*: 64-bit integers with a key in the upper half and anything in the lower.
+
+from libc.stdint cimport uint32_t, uint64_t
+
+
+cdef struct Span:
+    Py_ssize_t start
+    Py_ssize_t end
+
+
+cdef inline uint64_t pair_of(uint32_t key, uint32_t payload) noexcept nogil:
+    return <uint64_t>key << 32 | payload
+
+
+cdef inline bint next_run(
+    Span* run, const uint64_t* pairs, Py_ssize_t count, uint64_t origin, int shift
+) noexcept nogil:
+    """Move on to the next two or more pairs that, less `origin`, agree from bit `shift` up."""
+    cdef Py_ssize_t index = run.end + 1
+    while index < count and (pairs[index] - origin ^ pairs[index - 1] - origin) >> shift:
+        index += 1
+    run.start = index - 1
+    while index < count and not (pairs[index] - origin ^ pairs[index - 1] - origin) >> shift:
+        index += 1
+    run.end = index
+    return run.end - run.start > 1
+
+
+# Sorts stably by key. Keys that are said to be evenly spread take fewer passes if they are.
+cdef void sort_pairs(
+    uint64_t* pairs, uint64_t* spare, Py_ssize_t count, bint is_even
+) noexcept nogil

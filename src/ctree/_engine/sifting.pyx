@@ -1,0 +1,167 @@
+"""Count a keyed column into bins, and sort only the rows of those that may hold the best cut."""
+
+cimport cython
+from libc.math cimport INFINITY, fmin, sqrt
+from libc.stdint cimport INT32_MAX, int32_t
+
+from ctree._engine.bounding cimport careful_bound, quick_bound
+from ctree._engine.impurity cimport ROWS, Measure, add, clear, copy
+from ctree._engine.judging cimport LEARN, gain_of, is_large_enough, leaves_enough, promise_of
+from ctree._engine.radix cimport pair_of
+from ctree._engine.sample cimport GAP_KEY
+from ctree._engine.scanning cimport least_promise
+from ctree._engine.sorting cimport sort_rows
+
+cdef enum:
+    MOST_BINS = 4096
+    MOST_BIN_CELLS = 1 << 15  # so that the counts stay in the cache
+    FEWEST_BINS = 4
+
+cdef double BINS_PER_ROOT = 1.5  # of the number of rows
+
+
+@cython.final
+cdef class Sieve:
+    """One thread's means of sifting."""
+
+    def __cinit__(self, Py_ssize_t width, Py_ssize_t most_rows):
+        cdef Py_ssize_t code, count = min(most_rows, <Py_ssize_t>MOST_BINS, MOST_BIN_CELLS // width)
+        self.most_bins = count = max(count, <Py_ssize_t>FEWEST_BINS)
+        self.counter, self.arena = Counter(count, width, 0), Arena()
+        self.bins.values = self.arena.doubles(count + 1)
+        for code in range(count + 1):
+            self.bins.values[code] = code
+        self.codes = <uint32_t*>self.arena.reserve_large(most_rows * sizeof(uint32_t))
+        self.prefixes = self.arena.doubles((count + 1) * width)
+        self.bounds = self.arena.doubles(count)
+        self.runs = <Run*>self.arena.reserve(count * sizeof(Run))
+        self.is_kept = <uint8_t*>self.arena.reserve(count + 1)
+
+    cdef const double* count(
+        self, const Scan* scan, const Attribute* attribute, const Sample* sample,
+        const uint32_t* keys,
+    ) noexcept nogil:
+        cdef Py_ssize_t length = scan.judge.rules.block_rows
+        cdef Py_ssize_t bin_count = <Py_ssize_t>(BINS_PER_ROOT * sqrt(sample.count))
+        if length > 0:
+            bin_count = sample.count // length
+        self.bins.value_count = min(max(bin_count, <Py_ssize_t>FEWEST_BINS), self.most_bins)
+        write_codes(keys, sample.count, self.bins.value_count, self.codes)
+        self.table = self.counter.tabulate(&self.bins, sample, self.codes)
+        return self.table.statistics + self.table.count * scan.judge.measure.width
+
+    cdef void bound(self, Scan* scan, const double* gaps) noexcept nogil:
+        cdef Py_ssize_t index
+        self.floor = self.ceiling = -INFINITY
+        for index in range(self.table.count):
+            self.bounds[index] = -INFINITY
+        if gaps[ROWS] and scan.judge.rules.missing == LEARN:
+            copy(self.prefixes, gaps, scan.judge.measure.width)
+            find_floor(self, scan)
+            bound_bins(self, scan)
+        clear(self.prefixes, scan.judge.measure.width)  # last, since the runs start from these
+        find_floor(self, scan)
+        bound_bins(self, scan)
+
+    cdef SortedRows sift(
+        self, const Scan* scan, const Attribute* attribute, const Sample* sample,
+        const uint32_t* keys,
+    ) noexcept nogil:
+        cdef Py_ssize_t position, count = 0, run_count = list_runs(self, scan)
+        cdef const uint8_t* is_kept = self.is_kept
+        cdef uint32_t* codes = self.codes
+        cdef uint64_t* pairs = self.pairs
+        for position in range(sample.count if run_count else 0):
+            if is_kept[codes[position]]:
+                pairs[count] = pair_of(keys[position], position)
+                count += 1
+        sort_rows(attribute, sample, pairs, count, codes)
+        return SortedRows(attribute, sample, codes, count, self.runs, run_count)
+
+
+cdef inline void write_codes(
+    const uint32_t* keys, Py_ssize_t count, int32_t bin_count, uint32_t* codes
+) noexcept nogil:
+    """Give each row its bin, and a gap the code after the last.
+
+    The range comes from some of the keys, and the bins at the ends take what lies beyond. Keys are
+    halved to fit signed integers, which the compiler can turn into floats four at a time.
+    """
+    cdef int32_t lowest = INT32_MAX, highest = 0, half
+    cdef Py_ssize_t index = 0, step = max(count // (2 * bin_count), 1)
+    while index < count:
+        half = keys[index] >> 1
+        lowest, highest = min(lowest, half), max(highest, half * (keys[index] != GAP_KEY))
+        index += step
+    lowest = min(lowest, highest)
+    cdef float scale = <float>bin_count / (<float>(highest - lowest) + 1), last = bin_count - 1
+    cdef float place
+    for index in range(count):
+        place = <float>(<int32_t>(keys[index] >> 1) - lowest) * scale
+        place = min(place, last)
+        place = max(place, <float>0)
+        codes[index] = <int32_t>place + (keys[index] == GAP_KEY)
+
+
+cdef void find_floor(Sieve sieve, Scan* scan) noexcept nogil:
+    """Add up the prefixes from the first, and try the most promising cut between two bins."""
+    cdef Py_ssize_t index, count = sieve.table.count, width = scan.judge.measure.width
+    cdef double* prefix = sieve.prefixes
+    cdef const double* best = NULL
+    cdef double promise, gain, highest = least_promise(scan)
+    for index in range(count):
+        copy(prefix + width, prefix, width)
+        prefix += width
+        add(prefix, sieve.table.statistics + index * width, width)
+        promise = promise_of(scan.whole, prefix)
+        if promise > highest and index + 1 < count and may_cut(scan.whole, prefix, prefix):
+            best, highest = prefix, promise
+    if best != NULL:
+        gain = gain_of(&scan.judge.measure, scan.whole, best, scan.high)
+        sieve.floor, scan.bar = max(sieve.floor, gain), max(scan.bar, gain - scan.judge.margin)
+
+
+cdef void bound_bins(Sieve sieve, Scan* scan) noexcept nogil:
+    cdef const Measure* measure = &scan.judge.measure
+    cdef Py_ssize_t index, width = measure.width
+    cdef const double* before
+    cdef const double* after
+    cdef double bound
+    for index in range(sieve.table.count):
+        before = sieve.prefixes + index * width
+        after = before + width
+        bound = quick_bound(measure, scan.whole, before, after)
+        if not bound <= least_promise(scan):
+            if not may_cut(scan.whole, before, after):
+                continue
+            bound = fmin(bound, careful_bound(measure, scan.whole, before, after, scan.high))
+        sieve.bounds[index] = max(sieve.bounds[index], bound)
+        sieve.ceiling = max(sieve.ceiling, bound)
+
+
+cdef inline bint may_cut(
+    const Whole* whole, const double* before, const double* after
+) noexcept nogil:
+    """Say if a cut from one prefix to another could leave enough on both sides."""
+    return is_large_enough(whole, after) and leaves_enough(whole, before)
+
+
+cdef Py_ssize_t list_runs(Sieve sieve, const Scan* scan) noexcept nogil:
+    """Mark the bins that may clear the bar, join neighbours into runs, and return how many.
+
+    A cut between two bins is within the bounds of both, so none that matters lies between runs.
+    """
+    cdef Py_ssize_t index, run_count = 0, end = 0, width = scan.judge.measure.width
+    cdef bint is_kept, was_kept = False
+    for index in range(sieve.table.count):
+        is_kept = sieve.bounds[index] > least_promise(scan)
+        sieve.is_kept[<Py_ssize_t>sieve.table.values[index]] = is_kept
+        if is_kept and not was_kept:
+            sieve.runs[run_count] = Run(end, end, sieve.prefixes + index * width)
+            run_count += 1
+        if is_kept:
+            end += <Py_ssize_t>sieve.table.statistics[index * width + ROWS]
+            sieve.runs[run_count - 1].end = end
+        was_kept = is_kept
+    sieve.is_kept[sieve.bins.value_count] = False
+    return run_count
