@@ -11,7 +11,7 @@ from ctree._engine.nodes cimport LEVELS, THRESHOLD
 from ctree._engine.sample cimport TILE_ROWS, is_short, list_of
 
 cdef enum:
-    GROUP_COLUMNS = 16
+    GROUP_COLUMNS = 8  # as many float64 as share a cache line
 
 
 cdef struct Found:

@@ -7,7 +7,7 @@ from ctree._engine.counting cimport sorted_value
 from ctree._engine.impurity cimport ROWS, WEIGHT, subtract, x_log_x
 from ctree._engine.judging cimport EPSILON, LEARN, Judge, Rules, gain_of
 from ctree._engine.nodes cimport STOP
-from ctree._engine.sample cimport position_mask, weight_at
+from ctree._engine.sample cimport Sample, position_mask, weight_at
 from ctree._engine.scanning cimport begin, can_cut, scan_groups, scan_rows
 
 cdef double LARGEST_DEMAND = 25  # C4.5 never asks a side for more cases on account of the rows
@@ -124,14 +124,34 @@ cdef Py_ssize_t count_cuts(
     const Judge* judge, const Whole* whole, const Ascending* column
 ) noexcept nogil:
     """Return how many cuts leave enough weight on both sides: what MDL charges for choosing."""
+    cdef Py_ssize_t first = 0, last = length_of(column) - 1
+    cdef double low_weight, high_weight
+    if first >= last:
+        return 1
+    low_weight, high_weight = weight_of(judge, column, first), weight_of(judge, column, last)
+    while low_weight < whole.min_weight and first < last:
+        first += 1
+        low_weight += weight_of(judge, column, first)
+    while high_weight < whole.min_weight and first < last:
+        last -= 1
+        high_weight += weight_of(judge, column, last)
+    return max(last - first if column.table != NULL else count_steps(column.rows, first, last), 1)
+
+
+cdef inline double weight_of(
+    const Judge* judge, const Ascending* column, Py_ssize_t index
+) noexcept nogil:
+    if column.table != NULL:
+        return column.table.statistics[index * judge.measure.width + WEIGHT]
+    cdef const Sample* sample = column.rows.sample
+    return weight_at(sample, column.rows.entries[index] & position_mask(sample))
+
+
+cdef Py_ssize_t count_steps(
+    const SortedRows* rows, Py_ssize_t first, Py_ssize_t last
+) noexcept nogil:
+    """Return how often the value rises from one entry to a later one."""
     cdef Py_ssize_t index, count = 0
-    cdef const SortedRows* rows = column.rows
-    cdef double low_weight = 0
-    for index in range(length_of(column) - 1):
-        if column.table == NULL:
-            low_weight += weight_at(rows.sample, rows.entries[index] & position_mask(rows.sample))
-        else:
-            low_weight += column.table.statistics[index * judge.measure.width + WEIGHT]
-        if whole.min_weight <= min(low_weight, whole.total[WEIGHT] - low_weight):
-            count += column.table != NULL or can_cut(rows, index, index + 1)
-    return max(count, 1)
+    for index in range(first, last):
+        count += can_cut(rows, index, index + 1)
+    return count
