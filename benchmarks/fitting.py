@@ -47,9 +47,12 @@ def classification(bench):
         (ledger, 300_000, 20, "float64", 3, "entropy", 8, BINNED),
         (plane, 100_000, 50, "float64", 10, "gini", 8, BINNED),
         (waves, 100_000, 10, "float32", 2, "entropy", 8, BINNED),
+        (plane, 400_000, 16, "float32", 4, "gini", 8, BINNED),
         (waves, 1_000_000, 10, "float64", 2, "gini", None, {}),
+        (ledger, 400_000, 16, "float64", 2, "entropy", None, {}),
         (clusters, 200_000, 20, "float32", 2, "gini", None, {LightGBM: 1}),
         (clusters, 200_000, 20, "float64", 7, "entropy", None, {}),
+        (clusters, 150_000, 30, "float32", 10, "gini", None, {}),
         (ledger, 100_000, 20, "float32", 10, "gini", None, {}),
     ]:
         task = generate(generator, bench.rows(rows), columns, dtype, classes, criterion, depth)
@@ -62,6 +65,7 @@ def regression(bench):
         (waves, 200_000, "float32", 8, {LightGBM: 1}),
         (waves, 200_000, "float32", None, {LightGBM: 1}),
         (plane, 500_000, "float64", 8, {}),
+        (plane, 500_000, "float64", None, {}),
         (ledger, 100_000, "float64", None, {}),
     ]:
         task = generate(generator, bench.rows(rows), dtype=dtype, classes=0, depth=depth)

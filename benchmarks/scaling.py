@@ -63,6 +63,7 @@ def memory(bench):
             fit.growth = smaller and pace(fit) / pace(smaller)
             yield (smaller := fit)
     yield footprint(partial(generate, ledger, dtype="float64", classes=0), 1_000_000)
+    yield footprint(partial(generate, waves, columns=10, classes=0), 1_000_000)
     yield footprint(_untidy, 1_000_000)
     yield footprint(_untidy, 200_000, _c45)
     yield footprint(workloads.flights, FLIGHT_COUNT)

@@ -24,7 +24,7 @@ from benchmarks.learners import (
     rivals,
 )
 from benchmarks.timing import Timing
-from benchmarks.workloads import FLIGHT_COUNT, clusters, generate, ledger, waves
+from benchmarks.workloads import FLIGHT_COUNT, clusters, generate, ledger, plane, waves
 
 FIRST_SCRIPT = """
 import numpy as np
@@ -56,6 +56,8 @@ def prediction(bench):
         (shallow, everyone),
         (generate(ledger, rows, dtype="float64", classes=5, depth=8), everyone),
         (generate(clusters, rows), everyone),
+        (generate(plane, rows, dtype="float64", classes=3), {ScikitLearn: 5}),
+        (workloads.with_gaps(shallow), {ScikitLearn: 5}),
         (generate(waves, rows, dtype="float64", classes=0), {ScikitLearn: 5}),
     ]:
         yield race(str(task), task, task.X, targets)
