@@ -21,7 +21,7 @@ cdef class Block:
         self.tree, self.columns = tree, columns
         starts = [<size_t>columns.items[index].start for index in range(columns.count)]
         lowest = min(starts)
-        if tree.is_plain and is_uniform(columns) and max(starts) - lowest <= UINT32_MAX:
+        if tree.is_plain and is_uniform(columns) and is_within_reach(self, max(starts) - lowest):
             self.offsets = [start - lowest for start in starts]
             self.origin, self.stride = <char*><size_t>lowest, columns.items.stride
             self.cell_type = columns.items.cell_type
@@ -42,6 +42,17 @@ cdef class Block:
         if 0 < self.stride <= <Py_ssize_t>sizeof(double):  # the table is in column order
             for index in range(self.columns.count):
                 preload_column(self, index)
+
+
+cdef bint is_within_reach(Block block, size_t greatest_offset) noexcept:
+    """Say if offsets fit a link, and are worth writing into every one of the tree's.
+
+    Those of a table in column order change with its length, so short ones would pay at each call.
+    """
+    return greatest_offset <= UINT32_MAX and (
+        <Py_ssize_t>greatest_offset < block.columns.items.stride
+        or <size_t>block.columns.row_count >= block.tree.count
+    )
 
 
 cdef bint is_uniform(Columns columns) noexcept:
