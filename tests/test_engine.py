@@ -1,6 +1,7 @@
 """The engine on its own: what it refuses, and that its fast paths agree with its plain ones."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -372,6 +373,24 @@ def test_no_path_changes_a_tree_whose_positions_outgrow_16_bits(name, min_rows_l
     for path in ("sorted from the root", "never sorted", "threads"):
         threads, tuning = FORCED_PATHS[path]
         assert_same_tree(grow(training, recipe, threads, tuning=tuning), expected, path)
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_threads_change_not_even_a_last_digit(name):
+    """The columns are keyed, mostly zero and so sorted from the root, constant, and coded."""
+    random = np.random.default_rng(list(RECIPES).index(name))
+    X = random.normal(size=(20_000, 9))
+    signal = X.sum(axis=1) + random.normal(size=len(X))
+    X[:, 3:7], X[:, 7], X[:, 8] = X[:, 3:7].clip(0), 1, X[:, 8].round()
+    recipe, weights = RECIPES[name]._replace(max_depth=6), random.lognormal(size=len(X))
+    outcome = (signal, 0) if recipe.impurity == "squared_error" else (signal > 0, 2)
+    training = Training(encoded(X), [0] * 9, [False] * 9, *outcome, weights)
+    one, *others = (
+        grow(training, recipe, threads, tuning=Tuning(parallel_cells=3000)) for threads in (1, 2, 5)
+    )
+    assert_same_tree(one, grow(training, recipe, tuning=Tuning(sorted_rows=len(X))))
+    for tree, field in product(others, ARRAY_NAMES):
+        np.testing.assert_array_equal(getattr(tree, field), getattr(one, field), field)
 
 
 @pytest.mark.parametrize("missing", ["learn", "fractional"])

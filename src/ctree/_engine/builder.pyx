@@ -154,8 +154,7 @@ cdef Sample copy_rows(Builder builder, rows) except *:
 cdef inline int open_node(Builder builder, Task* task) except -1 nogil:
     """Find a node's split, and make it wait its turn if that is worth making."""
     cdef Py_ssize_t most_branches = builder.limits.spare_leaves + 1
-    cdef Py_ssize_t levels_left = builder.limits.max_depth - task.depth
-    order_lists(task, levels_left, builder.dataset, &builder.splitter.rules, builder.crew)
+    order_lists(task, builder.limits.max_depth - task.depth, builder.splitter)
     if (
         builder.splitter.find_split(task, most_branches, builder.arena) < 0
         or not gains_enough(&builder.limits, &builder.splitter.judge, task.split.gain)

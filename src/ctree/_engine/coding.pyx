@@ -19,7 +19,7 @@ cdef struct Found:
     uint32_t arrival  # 1 for the first value found, and so on; 0 stands for a gap
 
 
-cdef struct Coder:
+cdef struct Coding:
     Attribute* attribute
     uint32_t* codes
     Found* slots  # a hash table
@@ -57,7 +57,7 @@ cdef int code_numbers(
     Attribute* attributes, const Sample* root, Py_ssize_t first, Py_ssize_t last,
     Py_ssize_t most_values, Arena arena, Watch watch,
 ) except -1 nogil:
-    cdef Coder[GROUP_COLUMNS] coders
+    cdef Coding[GROUP_COLUMNS] codings
     cdef Py_ssize_t count
     cdef int slot_bits = 2
     while (1 << slot_bits) < 4 * most_values:
@@ -69,33 +69,33 @@ cdef int code_numbers(
             count = 0
             while first < last and count < GROUP_COLUMNS:
                 if attributes[first].shape == THRESHOLD:
-                    coders[count] = Coder(
+                    codings[count] = Coding(
                         &attributes[first], list_of(root, first),
                         <Found*>memset(memory + count * size, 0, size), slot_bits, most_values, 0,
                     )
                     count += 1
                 first += 1
-            code_group(coders, count, root.count, arena, watch)
+            code_group(codings, count, root.count, arena, watch)
     finally:
         free(memory)
     return 0
 
 
 cdef int code_group(
-    Coder* coders, Py_ssize_t count, Py_ssize_t row_count, Arena arena, Watch watch
+    Coding* codings, Py_ssize_t count, Py_ssize_t row_count, Arena arena, Watch watch
 ) except -1 nogil:
     """Take some columns through the rows together, so that a row-major table is read only once."""
     cdef Py_ssize_t index, start = 0
     while start < row_count and count:
         for index in reversed(range(count)):
-            if not find_values(&coders[index], start, min(start + TILE_ROWS, row_count)):
+            if not find_values(&codings[index], start, min(start + TILE_ROWS, row_count)):
                 count -= 1
-                coders[index] = coders[count]
+                codings[index] = codings[count]
         watch.tick(count * TILE_ROWS)
         start += TILE_ROWS
     for index in range(count):
-        reserve_values(coders[index].attribute, coders[index].found, arena)
-        rank_values(coders[index].attribute, coders[index].slots, coders[index].codes, row_count)
+        reserve_values(codings[index].attribute, codings[index].found, arena)
+        rank_values(codings[index].attribute, codings[index].slots, codings[index].codes, row_count)
     return 0
 
 
@@ -107,32 +107,32 @@ cdef int reserve_values(Attribute* attribute, Py_ssize_t count, Arena arena) exc
     return 0
 
 
-cdef bint find_values(Coder* coder, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
+cdef bint find_values(Coding* coding, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
     """Code rows by when their value first arrived. Give up if too many do."""
-    cdef Column column = coder.attribute.source[0]
-    cdef Found* slots = coder.slots
-    cdef uint32_t* codes = coder.codes
+    cdef Column column = coding.attribute.source[0]
+    cdef Found* slots = coding.slots
+    cdef uint32_t* codes = coding.codes
     cdef Py_ssize_t row
-    cdef size_t slot, mask = (<size_t>1 << coder.slot_bits) - 1
+    cdef size_t slot, mask = (<size_t>1 << coding.slot_bits) - 1
     cdef size_t stride = mask // 3 | 1  # odd, to reach every slot; long, to leave a crowd at once
-    cdef double value, whole_limit = 2 * coder.most_values
+    cdef double value, whole_limit = 2 * coding.most_values
     for row in range(start, end):
         value = read_cell(&column, row) + 0.0  # makes -0.0 the same as 0.0
         if isnan(value):
             codes[row] = 0
-            coder.attribute.has_gaps = True
+            coding.attribute.has_gaps = True
             continue
         if 0 <= value < whole_limit and value == <int>value:
             slot = <int>value  # small whole numbers then lie side by side in the cache
         else:
-            slot = scramble(value) >> (64 - coder.slot_bits)
+            slot = scramble(value) >> (64 - coding.slot_bits)
         while slots[slot].value != value and slots[slot].arrival:
             slot = (slot + stride) & mask
         if not slots[slot].arrival:
-            coder.found += 1
-            if coder.found > coder.most_values:
+            coding.found += 1
+            if coding.found > coding.most_values:
                 return False
-            slots[slot] = Found(value, coder.found)
+            slots[slot] = Found(value, coding.found)
         codes[row] = slots[slot].arrival
     return True
 

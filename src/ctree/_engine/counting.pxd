@@ -16,6 +16,17 @@ cdef struct Table:
     double* statistics  # of each value's rows, and then of the gaps
 
 
+cdef struct Counts:
+    # By code. Unweighted classes are tallied as integers, which add sooner; else this is NULL.
+    uint32_t* tallies
+    int label_bits  # each code has room for two to this power of tallies
+    double* sums
+    Py_ssize_t width
+    # Adding to a cell waits for the last addition to it, and neighbouring rows often share their
+    # value. So if the table is small, rows take turns among copies of it. Or else this is 0.
+    Py_ssize_t codes_per_copy
+
+
 @cython.final
 cdef class Counter:
     cdef Table table
@@ -31,6 +42,12 @@ cdef class Counter:
     # The table holds until the next call.
     cdef const Table* tabulate(
         self, const Attribute* attribute, const Sample* sample, const uint32_t* entries
+    ) noexcept nogil
+    # The same in steps, for codes that are worked out for one part of the sample at a time.
+    cdef Counts start(self, const Sample* sample, Py_ssize_t value_count) noexcept nogil
+    cdef void add(self, Counts counts, Sample part, const uint32_t* codes) noexcept nogil
+    cdef const Table* finish(
+        self, Counts counts, const double* values, Py_ssize_t value_count
     ) noexcept nogil
 
 

@@ -4,14 +4,13 @@ cimport cython
 from libc.stdint cimport int32_t
 
 from ctree._engine.impurity cimport clear
-from ctree._engine.sample cimport add_row, is_sorted, position_mask, width_of
+from ctree._engine.sample cimport TILE_ROWS, add_row, is_sorted, position_mask, width_of
 
 ctypedef fused Count:
     uint32_t
     double
 
 cdef enum:
-    TILE_ROWS = 256
     COPIES = 4
     ROWS_PER_COPIED_CELL = 16
 
@@ -21,7 +20,7 @@ cdef unsigned char[64] EXPONENTS
 for exponent in range(64):
     EXPONENTS[(DE_BRUIJN << <int>exponent) >> 58] = exponent
 
-for bits in range(1, 11):
+for bits in (5, 6, 10):
     for field in range(min(64 // bits, <int>MOST_PACKED_CLASSES)):
         FIELD_ONES[bits][field] = <uint64_t>1 << <int>(bits * field)
 
@@ -48,19 +47,40 @@ cdef class Counter:
         if is_sorted(attribute, sample):
             group_sorted(&self.table, attribute, sample, entries)
         else:
-            tabulate_codes(self, attribute, sample[0], entries)
+            tabulate_codes(self, attribute, sample, entries)
         return &self.table
 
+    cdef Counts start(self, const Sample* sample, Py_ssize_t value_count) noexcept nogil:
+        cdef Counts counts = Counts(NULL, 0, self.sums, width_of(sample), 0)
+        cdef Py_ssize_t code_count = value_count + 1
+        if sample.count > ROWS_PER_COPIED_CELL * code_count * counts.width:
+            counts.codes_per_copy = code_count if COPIES * code_count <= self.code_room else 0
+        if sample.labels != NULL and sample.weights == NULL:
+            counts.tallies = self.tallies
+            while 1 << counts.label_bits < sample.class_count:
+                counts.label_bits += 1
+        return counts
 
-cdef struct Counts:
-    # By code. Unweighted classes are tallied as integers, which add sooner; else this is NULL.
-    uint32_t* tallies
-    int label_bits  # each code has room for two to this power of tallies
-    double* sums
-    Py_ssize_t width
-    # Adding to a cell waits for the last addition to it, and neighbouring rows often share their
-    # value. So if the table is small, rows take turns among copies of it. Or else this is 0.
-    Py_ssize_t codes_per_copy
+    cdef void add(self, Counts counts, Sample part, const uint32_t* codes) noexcept nogil:
+        cdef size_t position, code
+        if counts.tallies != NULL:
+            tally_labels(part, codes, counts)
+        elif part.labels == NULL:
+            sum_targets(part, codes, <Moments*>counts.sums, counts.codes_per_copy)
+        else:
+            for position in range(<size_t>part.count):
+                code = codes[position] + position % COPIES * counts.codes_per_copy
+                add_row(&part, position, counts.sums + code * counts.width)
+
+    cdef const Table* finish(
+        self, Counts counts, const double* values, Py_ssize_t value_count
+    ) noexcept nogil:
+        if counts.tallies == NULL:
+            merge_copies(counts.sums, counts.codes_per_copy * counts.width)
+        else:
+            merge_copies(counts.tallies, counts.codes_per_copy << counts.label_bits)
+        write_table(&self.table, counts, values, NULL, value_count, value_count)
+        return &self.table
 
 
 cdef struct Moments:
@@ -72,47 +92,31 @@ cdef struct Moments:
 
 
 cdef inline void tabulate_codes(
-    Counter counter, const Attribute* attribute, Sample sample, const uint32_t* codes
+    Counter counter, const Attribute* attribute, const Sample* sample, const uint32_t* codes
 ) noexcept nogil:
-    cdef Py_ssize_t index, code, code_count = attribute.value_count, width = width_of(&sample)
-    cdef Counts counts = count_codes(counter, sample, codes, code_count + 1)
-    cdef Table table = Table(0, counter.table.values, counter.table.statistics)
-    cdef const uint32_t* present = NULL
-    if sample.count < 2 * code_count:
-        code_count = list_present(counter, codes, sample.count, attribute.value_count)
-        present = counter.present
-    for index in range(code_count):
-        code = index if present == NULL else <Py_ssize_t>present[index]
-        table.values[table.count] = attribute.values[code]
-        table.count += withdraw(counts, code, table.statistics + table.count * width)
-    withdraw(counts, attribute.value_count, table.statistics + table.count * width)
-    counter.table.count = table.count
+    cdef Py_ssize_t value_count = attribute.value_count, count
+    cdef Counts counts = counter.start(sample, value_count)
+    counter.add(counts, sample[0], codes)
+    if sample.count >= 2 * value_count:
+        counter.finish(counts, attribute.values, value_count)
+    else:  # too few rows for there to be copies
+        count = list_present(counter, codes, sample.count, value_count)
+        write_table(&counter.table, counts, attribute.values, counter.present, count, value_count)
 
 
-cdef inline Counts count_codes(
-    Counter counter, Sample sample, const uint32_t* codes, Py_ssize_t code_count
+cdef inline void write_table(
+    Table* result, Counts counts, const double* values, const uint32_t* codes, Py_ssize_t count,
+    Py_ssize_t gap_code,
 ) noexcept nogil:
-    cdef Counts counts = Counts(NULL, 0, counter.sums, width_of(&sample), 0)
-    cdef Py_ssize_t position
-    cdef double* sums
-    if sample.count > ROWS_PER_COPIED_CELL * code_count * counts.width:
-        counts.codes_per_copy = code_count if COPIES * code_count <= counter.code_room else 0
-    if sample.labels == NULL:
-        sum_targets(sample, codes, <Moments*>counts.sums, counts.codes_per_copy)
-    elif sample.weights == NULL:
-        while 1 << counts.label_bits < sample.class_count:
-            counts.label_bits += 1
-        counts.tallies = counter.tallies
-        tally_labels(sample, codes, counts)
-    else:
-        for position in range(sample.count):
-            sums = counts.sums + position % COPIES * counts.codes_per_copy * counts.width
-            add_row(&sample, position, sums + codes[position] * counts.width)
-    if counts.tallies == NULL:
-        merge_copies(counts.sums, counts.codes_per_copy * counts.width)
-    else:
-        merge_copies(counts.tallies, counts.codes_per_copy << counts.label_bits)
-    return counts
+    """Withdraw the counts of some codes, or for NULL of the first so many, and then the gaps'."""
+    cdef Table table = Table(0, result.values, result.statistics)
+    cdef Py_ssize_t index, code
+    for index in range(count):
+        code = index if codes == NULL else <Py_ssize_t>codes[index]
+        table.values[table.count] = values[code]
+        table.count += withdraw(counts, code, table.statistics + table.count * counts.width)
+    withdraw(counts, gap_code, table.statistics + table.count * counts.width)
+    result.count = table.count
 
 
 cdef inline void tally_labels(Sample sample, const uint32_t* codes, Counts counts) noexcept nogil:
@@ -149,7 +153,7 @@ cdef inline void sum_targets(
 
 cdef inline void merge_copies(Count* first, Py_ssize_t size) noexcept nogil:
     cdef Py_ssize_t turn, index
-    for turn in range(1, COPIES if size else 1):
+    for turn in range(1, COPIES):
         for index in range(size):
             first[index] += first[turn * size + index]
             first[turn * size + index] = 0

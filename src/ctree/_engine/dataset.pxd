@@ -37,6 +37,7 @@ cdef class Dataset:
     cdef list level_counts
     cdef object part
     cdef Py_ssize_t table_values
+    cdef bint sorts_piles
 
     # Completes rules that are to be used on these rows, and prepares the rows for them.
     cdef int adapt(self, Rules* rules) except -1

@@ -7,6 +7,10 @@ class Dataset:
     row_count: int
     column_count: int
     def __init__(
-        self, training: Training, table_values: int | None = None, sorts_root: bool = True
+        self,
+        training: Training,
+        table_values: int | None = None,
+        sorts_root: bool = True,
+        sorts_piles: bool = True,
     ) -> None: ...
     def index(self, first: int, last: int, check: Callable[[], None]) -> None: ...

@@ -9,10 +9,10 @@ from ctree._engine.impurity cimport (
     CLASSES, ENTROPY, SQUARED_ERROR, TARGET_WIDTH, class_term, x_log_x,
 )
 from ctree._engine.judging cimport FRACTIONAL
-from ctree._engine.keying cimport spread_keys, write_keys
+from ctree._engine.keying cimport piles_up, spread_keys, write_keys
 from ctree._engine.nodes cimport LEVELS, ORDER
 from ctree._engine.sample cimport (
-    MANY, NONE_SORTED, is_keyed, is_sorted, lay_out, list_of, sample_size,
+    MANY, PILED, is_keyed, is_sorted, lay_out, list_of, sample_size,
 )
 from ctree._engine.sorting cimport sort_list
 from ctree._engine.watch cimport Watch
@@ -32,7 +32,7 @@ cdef enum:
 cdef class Dataset:
     """A ``Training`` as the builder reads it. Call ``index`` on every column before growing."""
 
-    def __cinit__(self, training, table_values=None, bint sorts_root=True):
+    def __cinit__(self, training, table_values=None, bint sorts_root=True, bint sorts_piles=True):
         self.features = training.table.features()
         self.columns = Columns(training.table, self.features)
         self.row_count, self.column_count = self.columns.row_count, self.columns.count
@@ -46,7 +46,7 @@ cdef class Dataset:
             self._read_weights(training.weights)
         self.part = training.part
         lay_out_root(self, None if self.part is None else self.part.fractions)
-        self.root.least_sorted = MANY if sorts_root else NONE_SORTED
+        self.root.least_sorted, self.sorts_piles = MANY if sorts_root else PILED, sorts_piles
         self.table_values = table_values if table_values is not None else min(
             self.row_count // ROWS_PER_TABLE_VALUE, 2 * MOST_TABLE_CELLS // max(self.class_count, 2)
         )
@@ -160,6 +160,8 @@ cdef int order_keys(
     with nogil:
         for column in range(first, last):
             attribute = &dataset.attributes[column]
+            if is_keyed(attribute, root) and dataset.sorts_piles:
+                attribute.variety = PILED if piles_up(list_of(root, column), root.count) else MANY
             if is_keyed(attribute, root):
                 spread_keys(attribute, list_of(root, column), root.count)
             elif is_sorted(attribute, root):

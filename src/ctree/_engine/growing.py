@@ -21,6 +21,8 @@ _USUAL = Tuning()
 _UNEVENNESS = 1.6
 # With fewer rows, spreading the keys for bins costs more than the bins save.
 _MOST_ROWS_SORTED_AT_ONCE = 4000
+# A bin has a count for each class, which pays only if it stands for several rows.
+_ROWS_PER_COUNT = 5
 
 
 def grow(
@@ -67,14 +69,19 @@ def _sorts_root(training: Training, recipe: Recipe, tuning: Tuning) -> bool:
     # C4.5 counts every column's cuts, and surrogates try them all, so bins would spare nothing.
     if recipe.selection == "gain_ratio" or recipe.missing == "surrogate":
         return True
-    most = _MOST_ROWS_SORTED_AT_ONCE if tuning.sorted_rows is None else tuning.sorted_rows
-    return training.table.row_count <= most
+    rows = training.table.row_count
+    if tuning.sorted_rows is not None:
+        return rows <= tuning.sorted_rows
+    rows_per_bin = rows**0.5
+    return (
+        rows <= _MOST_ROWS_SORTED_AT_ONCE or rows_per_bin < _ROWS_PER_COUNT * training.class_count
+    )
 
 
 def _prepare(
     training: Training, threads: int, tuning: Tuning, sorts_root: bool
 ) -> tuple[Dataset, Team]:
-    dataset = Dataset(training, tuning.table_values, sorts_root)
+    dataset = Dataset(training, tuning.table_values, sorts_root, tuning.sorted_rows is None)
     is_large = dataset.row_count * dataset.column_count >= tuning.parallel_cells
     team = Team(threads if is_large else 1)
     count = dataset.column_count

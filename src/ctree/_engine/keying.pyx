@@ -9,10 +9,13 @@ from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
 from ctree._engine.columns cimport FLOAT32, FLOAT64, Column, read_cell
+from ctree._engine.radix cimport pair_of, sort_pairs
 from ctree._engine.sample cimport GAP_KEY, TILE_ROWS, list_of
 
 cdef enum:
     ORIGIN_CANDIDATES = 16
+    SAMPLED_KEYS = 64
+    MOST_REPEATS = 16  # among them
     WHOLE_FLOATS = 1 << 24  # float32 holds every whole number below this
     # A *band* is the keys that share their top bits: an eighth of the span from x to 2x.
     BAND_BITS = 20
@@ -46,7 +49,9 @@ cdef double origin_of(const Column* column, Py_ssize_t count) noexcept nogil:
     """Measured from a small one of their own, values such as timestamps still differ as float32."""
     cdef double value, origin = INFINITY
     cdef Py_ssize_t index
-    for index in range(ORIGIN_CANDIDATES if column.cell_type != FLOAT32 else 0):
+    if column.cell_type == FLOAT32:
+        return 0
+    for index in range(ORIGIN_CANDIDATES):
         value = read_cell(column, count * index // ORIGIN_CANDIDATES)
         if fabs(value) < fabs(origin):
             origin = value
@@ -78,6 +83,17 @@ cdef inline uint32_t key_of(float value) noexcept nogil:
     value += <float>0
     memcpy(&bits, &value, sizeof(bits))
     return bits ^ ((0 - (bits >> 31)) | <uint32_t>1 << 31) | (0 - <uint32_t>(isnan(value) != 0))
+
+
+cdef bint piles_up(const uint32_t* keys, Py_ssize_t count) noexcept nogil:
+    cdef uint64_t[2 * SAMPLED_KEYS] pairs
+    cdef Py_ssize_t index, repeats = 0
+    for index in range(SAMPLED_KEYS):
+        pairs[index] = pair_of(keys[count * index // SAMPLED_KEYS], 0)
+    sort_pairs(pairs, pairs + SAMPLED_KEYS, SAMPLED_KEYS, False)
+    for index in range(1, SAMPLED_KEYS):
+        repeats += pairs[index] == pairs[index - 1] and pairs[index] >> 32 != GAP_KEY
+    return repeats > MOST_REPEATS
 
 
 cdef void spread_keys(Attribute* attribute, uint32_t* keys, Py_ssize_t count) noexcept nogil:

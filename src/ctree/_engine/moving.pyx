@@ -106,11 +106,12 @@ cdef inline void halve(Partition partition, Item* items, Item* spare) noexcept n
     """Move items by position, in place. Those of the front only ever move forwards."""
     cdef const uint32_t* sources = partition.sources
     cdef const Branch* back = &partition.branches[1 - partition.front]
-    cdef Py_ssize_t index, middle = back.start, back_count = back.count * back.is_open
+    cdef Py_ssize_t index, middle = back.start, back_count = back.count if back.is_open else 0
     for index in range(back_count):
         spare[index] = items[sources[middle + index]]
-    for index in range(middle * partition.branches[partition.front].is_open):
-        items[index] = items[sources[index]]
+    if partition.branches[partition.front].is_open:
+        for index in range(middle):
+            items[index] = items[sources[index]]
     memcpy(items + middle, spare, back_count * sizeof(Item))
 
 
@@ -131,8 +132,9 @@ cdef inline void halve_sorted(
         if keeps_back:
             spare[index - front_count] = entry
         front_count += destination < middle
-    for index in range(count - front_count if keeps_back else 0):
-        entries[front_count + index] = spare[index] - middle
+    if keeps_back:
+        for index in range(count - front_count):
+            entries[front_count + index] = spare[index] - middle
 
 
 cdef void deal_sorted(Partition partition, Py_ssize_t column, void* spare) noexcept nogil:

@@ -5,13 +5,14 @@ the rows. A sort costs as much as several levels of either, and pays only if eno
 """
 
 from ctree._engine.crew cimport Hand, Order, carry_out
-from ctree._engine.sample cimport MANY, NONE_SORTED, Attribute, Sample, is_short, list_of
+from ctree._engine.sample cimport MANY, PILED, Attribute, Sample, is_short, list_of
 from ctree._engine.sorting cimport sort_list
 
 cdef enum:
     LEVELS_TO_REPAY = 3
+    FEW = 8  # columns for each that `max_features` lets a node search
     MOST_ROWS_TO_SORT = 3000
-    MOST_ROWS_TO_SORT_LAST = 200  # with fewer levels to come
+    MOST_ROWS_TO_SORT_ANYWAY = 200
     ROWS_PER_SORTED_VALUE = 32  # a column with more than this is left to be counted
     MOST_ROWS_TO_SORT_ALL = 128
 
@@ -22,30 +23,32 @@ cdef struct Change:
     Py_ssize_t least_sorted  # what the sample's is to become
 
 
-cdef int order_lists(
-    Task* task, Py_ssize_t levels_left, Dataset dataset, const Rules* rules, Crew crew
-) except -1 nogil:
-    cdef Change change = Change(
-        dataset.attributes, &task.sample, least_worth_sorting(task, levels_left, rules)
-    )
-    if change.least_sorted < task.sample.least_sorted:
-        carry_out(crew, Order(sort_column, &change, dataset.column_count, task.sample.count))
-        task.sample.least_sorted = change.least_sorted
+cdef int order_lists(Task* task, Py_ssize_t levels_left, Splitter splitter) except -1 nogil:
+    cdef Py_ssize_t least_sorted = least_worth_sorting(task, levels_left, splitter)
+    cdef Change change = Change(splitter.dataset.attributes, &task.sample, least_sorted)
+    if least_sorted < task.sample.least_sorted:
+        carry_out(
+            splitter.crew,
+            Order(sort_column, &change, splitter.dataset.column_count, task.sample.count),
+        )
+        task.sample.least_sorted = least_sorted
     return 0
 
 
 cdef inline Py_ssize_t least_worth_sorting(
-    const Task* task, Py_ssize_t levels_left, const Rules* rules
+    const Task* task, Py_ssize_t levels_left, Splitter splitter
 ) noexcept nogil:
     """Return the variety from which columns are to be sorted at a node."""
-    cdef Py_ssize_t count = task.sample.count, variety = 1
-    if rules.sorted_rows >= 0:
-        return variety if count <= rules.sorted_rows and is_short(count) else NONE_SORTED
+    cdef Py_ssize_t count = task.sample.count, forced = splitter.rules.sorted_rows, variety = 1
+    # Every list is moved at every node, and a sorted one costs more to move.
+    cdef bint searches_few = FEW * splitter.columns_per_node <= splitter.dataset.column_count
+    if forced >= 0:
+        return variety if count <= forced and is_short(count) else PILED
     if count > MOST_ROWS_TO_SORT and not task.sifts_poorly:
-        return NONE_SORTED
-    if count > MOST_ROWS_TO_SORT_LAST and levels_left < LEVELS_TO_REPAY:
-        return NONE_SORTED
-    if not is_short(count):
+        return PILED
+    if count > MOST_ROWS_TO_SORT_ANYWAY and (levels_left < LEVELS_TO_REPAY or searches_few):
+        return PILED
+    if searches_few or not is_short(count):
         return MANY
     while count > max(variety * ROWS_PER_SORTED_VALUE, <Py_ssize_t>MOST_ROWS_TO_SORT_ALL):
         variety *= 4  # in steps, so that most nodes change nothing

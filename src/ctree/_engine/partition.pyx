@@ -95,7 +95,9 @@ cdef void compare_keys(
         key = keys[position]
         branch_at[position] = missing_branch if key == GAP_KEY else key > low_key
         sharers += key == low_key
-    for position in range(count if sharers > 1 and not attribute.has_exact_keys else 0):
+    if sharers == 1 or attribute.has_exact_keys:
+        return
+    for position in range(count):
         if keys[position] == low_key:
             branch_at[position] = branch_of(test, value_at(attribute, &partition.parent, position))
 

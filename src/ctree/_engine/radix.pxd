@@ -3,7 +3,7 @@
 from libc.stdint cimport uint32_t, uint64_t
 
 
-cdef struct Span:
+cdef struct PairRun:
     Py_ssize_t start
     Py_ssize_t end
 
@@ -13,7 +13,7 @@ cdef inline uint64_t pair_of(uint32_t key, uint32_t payload) noexcept nogil:
 
 
 cdef inline bint next_run(
-    Span* run, const uint64_t* pairs, Py_ssize_t count, uint64_t origin, int shift
+    PairRun* run, const uint64_t* pairs, Py_ssize_t count, uint64_t origin, int shift
 ) noexcept nogil:
     """Move on to the next two or more pairs that, less `origin`, agree from bit `shift` up."""
     cdef Py_ssize_t index = run.end + 1

@@ -22,11 +22,13 @@ cdef struct Digits:
 cdef void sort_pairs(
     uint64_t* pairs, uint64_t* spare, Py_ssize_t count, bint is_even
 ) noexcept nogil:
-    cdef Span run = Span(0, 0)
+    cdef PairRun run = PairRun(0, 0)
     if count <= MOST_TO_INSERT:
         insertion_sort(pairs, count)
         return
     cdef Digits digits = choose_digits(pairs, count, is_even)
+    if not digits.count:  # the keys are all equal
+        return
     sort_by_digits(pairs, spare, count, digits)
     while digits.shift > 32 and next_run(&run, pairs, count, digits.origin, digits.shift):
         sort_pairs(pairs + run.start, spare, run.end - run.start, False)

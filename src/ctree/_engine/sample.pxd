@@ -6,7 +6,7 @@
 
 from libc.stdint cimport UINT32_MAX, uint8_t, uint16_t, uint32_t
 
-from ctree._engine.columns cimport FLOAT32, Column
+from ctree._engine.columns cimport Column
 from ctree._engine.impurity cimport CLASSES, ROWS, SQUARES, SUM, TARGET_WIDTH, WEIGHT
 from ctree._engine.nodes cimport Shape
 
@@ -14,9 +14,9 @@ from ctree._engine.nodes cimport Shape
 cdef enum:
     GAP_KEY = 0xFFFFFFFF
     SHORT_BITS = 16  # a *short* sample has positions that fit in these
-    TILE_ROWS = 512  # of a row-major table, stay in the cache while each column takes its part
+    TILE_ROWS = 512  # few enough to stay in the cache from one pass over them to the next
     MANY = 1 << 30  # the variety of a column that has too many values to be coded
-    NONE_SORTED = MANY + 1
+    PILED = MANY + 1  # and of one whose rows pile up on a few keys, which bins cannot part
 
 
 cdef struct Attribute:
@@ -29,7 +29,7 @@ cdef struct Attribute:
     const Column* source
     Shape shape
     bint has_gaps
-    Py_ssize_t variety  # its value_count, MANY, or 0 for levels without order
+    Py_ssize_t variety  # its value_count, MANY, PILED, or 0 for levels without order
 
     Py_ssize_t value_count
     double* values  # ascending, then NaN
@@ -37,7 +37,7 @@ cdef struct Attribute:
     double origin  # what keys measure from
     bint has_exact_keys  # no two values share one
     bint has_even_keys  # equal ranges of them hold like numbers of rows
-    uint8_t* twins  # a bit by row, clear if no other has its value; NULL unless the root is sorted
+    uint8_t* twins  # a bit by row, clear if no other has its value; NULL unless sorted at the root
 
 
 cdef struct Sample:
@@ -59,11 +59,11 @@ cdef inline bint is_sorted(const Attribute* attribute, const Sample* sample) noe
 
 
 cdef inline bint has_keys(const Sample* sample) noexcept nogil:
-    return sample.least_sorted == NONE_SORTED
+    return sample.least_sorted == PILED
 
 
 cdef inline bint is_keyed(const Attribute* attribute, const Sample* sample) noexcept nogil:
-    return attribute.values == NULL and has_keys(sample)
+    return attribute.values == NULL and not is_sorted(attribute, sample)
 
 
 cdef inline bint is_short(Py_ssize_t count) noexcept nogil:
@@ -149,7 +149,7 @@ cdef inline Sample lay_out(
     cdef Sample sample
     cdef Py_ssize_t stride = list_stride_for(count)
     sample.count, sample.list_stride, sample.class_count = count, stride, 0
-    sample.least_sorted = NONE_SORTED
+    sample.least_sorted = PILED
     sample.weights = <double*>memory if is_weighted else NULL
     sample.targets = <double*>memory + is_weighted * stride if is_regression else NULL
     sample.rows = <uint32_t*>(<double*>memory + (is_weighted + is_regression) * stride)

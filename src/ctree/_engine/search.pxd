@@ -17,6 +17,7 @@ cdef class Searcher:
     cdef Sieve sieve  # None if no column is keyed
     cdef Scan scan
     cdef Whole known
+    cdef Whole sifted  # what the last keyed column was bounded on
     cdef Grouping grouping
     cdef double* gaps
     cdef Arena arena

@@ -55,8 +55,8 @@ cdef class Searcher:
     ) noexcept nogil:
         self.scan.judge = judge
         cdef const double* gaps = self.sieve.count(&self.scan, attribute, sample, keys)
-        cdef Whole whole = whole_to_divide(judge, gaps, &self.known)
-        begin(&self.scan, &whole, bar)
+        self.sifted = whole_to_divide(judge, gaps, &self.known)
+        begin(&self.scan, &self.sifted, bar)
         self.sieve.bound(&self.scan, gaps)
         return gaps
 

@@ -5,7 +5,7 @@
 # Only the rows of the bins that may hold a winner are sorted, and then every cut of them is tried.
 
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 from ctree._engine.counting cimport Counter, Table
 from ctree._engine.judging cimport Whole
@@ -14,12 +14,21 @@ from ctree._engine.sample cimport Attribute, Sample
 from ctree._engine.scanning cimport Run, Scan, SortedRows
 
 
+cdef struct Bins:
+    # A key's bin is (key / 2 - origin) × scale, held within the count. Halved, keys fit signed
+    # integers, which the compiler can turn into floats four at a time.
+    int32_t count
+    int32_t origin
+    float scale
+
+
 @cython.final
 cdef class Sieve:
     cdef Counter counter
-    cdef Attribute bins  # a coded column, whose values are the bins' numbers
+    cdef Bins bins
+    cdef double* numbers  # 0, 1, 2, ...: the bins' values in a table
     cdef Py_ssize_t most_bins
-    cdef uint32_t* codes  # by position
+    cdef uint32_t* positions  # of the rows that are kept
     cdef uint64_t* pairs  # two for each row, lent by the owner
     cdef Arena arena
 

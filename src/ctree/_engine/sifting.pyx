@@ -2,13 +2,14 @@
 
 cimport cython
 from libc.math cimport INFINITY, fmin, sqrt
-from libc.stdint cimport INT32_MAX, int32_t
+from libc.stdint cimport INT32_MAX
 
 from ctree._engine.bounding cimport careful_bound, quick_bound
+from ctree._engine.counting cimport Counts
 from ctree._engine.impurity cimport ROWS, Measure, add, clear, copy
 from ctree._engine.judging cimport LEARN, gain_of, is_large_enough, leaves_enough, promise_of
 from ctree._engine.radix cimport pair_of
-from ctree._engine.sample cimport GAP_KEY
+from ctree._engine.sample cimport GAP_KEY, TILE_ROWS, part_of
 from ctree._engine.scanning cimport least_promise
 from ctree._engine.sorting cimport sort_rows
 
@@ -28,10 +29,10 @@ cdef class Sieve:
         cdef Py_ssize_t code, count = min(most_rows, <Py_ssize_t>MOST_BINS, MOST_BIN_CELLS // width)
         self.most_bins = count = max(count, <Py_ssize_t>FEWEST_BINS)
         self.counter, self.arena = Counter(count, width, 0), Arena()
-        self.bins.values = self.arena.doubles(count + 1)
+        self.numbers = self.arena.doubles(count + 1)
         for code in range(count + 1):
-            self.bins.values[code] = code
-        self.codes = <uint32_t*>self.arena.reserve_large(most_rows * sizeof(uint32_t))
+            self.numbers[code] = code
+        self.positions = <uint32_t*>self.arena.reserve_large(most_rows * sizeof(uint32_t))
         self.prefixes = self.arena.doubles((count + 1) * width)
         self.bounds = self.arena.doubles(count)
         self.runs = <Run*>self.arena.reserve(count * sizeof(Run))
@@ -45,9 +46,9 @@ cdef class Sieve:
         cdef Py_ssize_t bin_count = <Py_ssize_t>(BINS_PER_ROOT * sqrt(sample.count))
         if length > 0:
             bin_count = sample.count // length
-        self.bins.value_count = min(max(bin_count, <Py_ssize_t>FEWEST_BINS), self.most_bins)
-        write_codes(keys, sample.count, self.bins.value_count, self.codes)
-        self.table = self.counter.tabulate(&self.bins, sample, self.codes)
+        bin_count = min(max(bin_count, <Py_ssize_t>FEWEST_BINS), self.most_bins)
+        self.bins = choose_bins(keys, sample.count, bin_count)
+        self.table = count_bins(self, sample, keys)
         return self.table.statistics + self.table.count * scan.judge.measure.width
 
     cdef void bound(self, Scan* scan, const double* gaps) noexcept nogil:
@@ -67,26 +68,17 @@ cdef class Sieve:
         self, const Scan* scan, const Attribute* attribute, const Sample* sample,
         const uint32_t* keys,
     ) noexcept nogil:
-        cdef Py_ssize_t position, count = 0, run_count = list_runs(self, scan)
-        cdef const uint8_t* is_kept = self.is_kept
-        cdef uint32_t* codes = self.codes
-        cdef uint64_t* pairs = self.pairs
-        for position in range(sample.count if run_count else 0):
-            if is_kept[codes[position]]:
-                pairs[count] = pair_of(keys[position], position)
-                count += 1
-        sort_rows(attribute, sample, pairs, count, codes)
-        return SortedRows(attribute, sample, codes, count, self.runs, run_count)
+        cdef Py_ssize_t count = 0, run_count = list_runs(self, scan)
+        if run_count:
+            count = pair_kept_rows(self, keys, sample.count)
+            sort_rows(attribute, sample, self.pairs, count, self.positions)
+        return SortedRows(attribute, sample, self.positions, count, self.runs, run_count)
 
 
-cdef inline void write_codes(
-    const uint32_t* keys, Py_ssize_t count, int32_t bin_count, uint32_t* codes
+cdef inline Bins choose_bins(
+    const uint32_t* keys, Py_ssize_t count, int32_t bin_count
 ) noexcept nogil:
-    """Give each row its bin, and a gap the code after the last.
-
-    The range comes from some of the keys, and the bins at the ends take what lies beyond. Keys are
-    halved to fit signed integers, which the compiler can turn into floats four at a time.
-    """
+    """Divide the range of some of the keys. The bins at the ends will take what lies beyond."""
     cdef int32_t lowest = INT32_MAX, highest = 0, half
     cdef Py_ssize_t index = 0, step = max(count // (2 * bin_count), 1)
     while index < count:
@@ -94,13 +86,49 @@ cdef inline void write_codes(
         lowest, highest = min(lowest, half), max(highest, half * (keys[index] != GAP_KEY))
         index += step
     lowest = min(lowest, highest)
-    cdef float scale = <float>bin_count / (<float>(highest - lowest) + 1), last = bin_count - 1
-    cdef float place
+    return Bins(bin_count, lowest, bin_count / (highest - lowest + 1.0))
+
+
+cdef inline void write_codes(
+    Bins bins, const uint32_t* keys, Py_ssize_t count, uint32_t* codes
+) noexcept nogil:
+    """Give each row its bin, and a gap the code after the last."""
+    cdef float place, last = bins.count - 1
+    cdef Py_ssize_t index
     for index in range(count):
-        place = <float>(<int32_t>(keys[index] >> 1) - lowest) * scale
+        place = <float>(<int32_t>(keys[index] >> 1) - bins.origin) * bins.scale
         place = min(place, last)
         place = max(place, <float>0)
         codes[index] = <int32_t>place + (keys[index] == GAP_KEY)
+
+
+cdef const Table* count_bins(
+    Sieve sieve, const Sample* sample, const uint32_t* keys
+) noexcept nogil:
+    cdef Counts counts = sieve.counter.start(sample, sieve.bins.count)
+    cdef uint32_t[TILE_ROWS] codes
+    cdef Py_ssize_t start = 0, length
+    while start < sample.count:
+        length = min(sample.count - start, <Py_ssize_t>TILE_ROWS)
+        write_codes(sieve.bins, keys + start, length, codes)
+        sieve.counter.add(counts, part_of(sample, start, length), codes)
+        start += length
+    return sieve.counter.finish(counts, sieve.numbers, sieve.bins.count)
+
+
+cdef Py_ssize_t pair_kept_rows(Sieve sieve, const uint32_t* keys, Py_ssize_t count) noexcept nogil:
+    cdef uint32_t[TILE_ROWS] codes
+    cdef const uint8_t* is_kept = sieve.is_kept
+    cdef uint64_t* pairs = sieve.pairs
+    cdef Py_ssize_t index, length, start = 0, kept = 0
+    while start < count:
+        length = min(count - start, <Py_ssize_t>TILE_ROWS)
+        write_codes(sieve.bins, keys + start, length, codes)
+        for index in range(length):
+            pairs[kept] = pair_of(keys[start + index], start + index)
+            kept += is_kept[codes[index]]
+        start += length
+    return kept
 
 
 cdef void find_floor(Sieve sieve, Scan* scan) noexcept nogil:
@@ -163,5 +191,5 @@ cdef Py_ssize_t list_runs(Sieve sieve, const Scan* scan) noexcept nogil:
             end += <Py_ssize_t>sieve.table.statistics[index * width + ROWS]
             sieve.runs[run_count - 1].end = end
         was_kept = is_kept
-    sieve.is_kept[sieve.bins.value_count] = False
+    sieve.is_kept[sieve.bins.count] = False
     return run_count

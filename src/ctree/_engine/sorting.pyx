@@ -3,7 +3,7 @@
 from libc.string cimport memcpy, memmove
 
 from ctree._engine.counting cimport value_at
-from ctree._engine.radix cimport Span, next_run, pair_of, sort_pairs
+from ctree._engine.radix cimport PairRun, next_run, pair_of, sort_pairs
 from ctree._engine.sample cimport GAP_KEY, SHORT_BITS, mark_twin
 
 
@@ -49,13 +49,14 @@ cdef void sort_rows(
     const Attribute* attribute, const Sample* sample, uint64_t* pairs, Py_ssize_t count,
     uint32_t* positions,
 ) noexcept nogil:
-    cdef Span run = Span(0, 0)
+    cdef PairRun run = PairRun(0, 0)
     cdef Py_ssize_t index
     cdef bint needs_values = not attribute.has_exact_keys
     sort_pairs(pairs, pairs + count, count, attribute.has_even_keys)
     while (needs_values or attribute.twins != NULL) and next_run(&run, pairs, count, 0, 32):
-        for index in range(run.start, run.end if attribute.twins != NULL else 0):
-            mark_twin(attribute, sample.rows[<uint32_t>pairs[index]])
+        if attribute.twins != NULL:
+            for index in range(run.start, run.end):
+                mark_twin(attribute, sample.rows[<uint32_t>pairs[index]])
         if needs_values:
             sort_by_value(attribute, sample, pairs + run.start, pairs + count, run.end - run.start)
     for index in range(count):

@@ -8,7 +8,7 @@ from ctree._engine.crew cimport Hand, Order, carry_out
 from ctree._engine.drawing cimport draw_columns
 from ctree._engine.judging cimport convene, place_whole
 from ctree._engine.nodes cimport LEVELS
-from ctree._engine.sample cimport Attribute, has_keys, is_keyed, list_of, width_of
+from ctree._engine.sample cimport Attribute, has_keys, is_keyed, is_sorted, list_of, width_of
 from ctree._engine.scanning cimport glance
 from ctree._engine.selection cimport select
 from ctree._engine.summary cimport write_total
@@ -135,7 +135,7 @@ cdef int bound_column(void* owner, Hand hand, Py_ssize_t index) except -1 nogil:
 
 
 cdef inline void bound_one(Splitter splitter, Hand hand, Py_ssize_t column) noexcept nogil:
-    """Bound a keyed column by its bins. A coded one is as soon searched."""
+    """Bound a keyed column by its bins. Any other is as soon searched."""
     cdef const Attribute* attribute = &splitter.dataset.attributes[column]
     cdef const Sample* sample = splitter.sample
     if is_keyed(attribute, sample):
@@ -145,7 +145,8 @@ cdef inline void bound_one(Splitter splitter, Hand hand, Py_ssize_t column) noex
         splitter.floors[column] = hand.searcher.sieve.floor
         splitter.ceilings[column] = hand.searcher.sieve.ceiling
     else:
-        search_one(splitter, hand, column, hand.bar)
+        # How a sorted list's rows are summed depends on the bar, which differs among threads.
+        search_one(splitter, hand, column, -INFINITY if is_sorted(attribute, sample) else hand.bar)
         splitter.floors[column] = splitter.ceilings[column] = splitter.candidates[column].gain
     hand.bar = max(hand.bar, splitter.floors[column] - splitter.judge.margin)
 
@@ -173,13 +174,9 @@ cdef inline void search_in_turn(Splitter splitter, Hand hand, Py_ssize_t column)
     if column != splitter.favourite and awaits_search(splitter, column):
         search_one(splitter, hand, column, max(hand.bar, splitter.bar))
     cdef double gain = splitter.candidates[column].gain
-    if gain <= hand.bar or needs_every_score(splitter):
-        return
-    # Which columns a thread happened to see must not settle a near tie, nor which rows are kept.
-    if not is_large(splitter):
+    # In a large node, not even a last digit may depend on which columns a thread happened to see.
+    if gain > hand.bar and not (needs_every_score(splitter) or is_large(splitter)):
         hand.bar = gain + splitter.judge.tolerance
-    elif not has_keys(splitter.sample):
-        hand.bar = max(hand.bar, gain - splitter.judge.margin)
 
 
 cdef inline void search_one(
@@ -199,9 +196,11 @@ cdef inline void search_one(
 cdef bint sifted_poorly(Splitter splitter) noexcept nogil:
     """Say if the bins ruled out so little that sorted lists would have been quicker."""
     cdef Py_ssize_t index, kept
+    cdef const Attribute* attribute
     cdef double balance = USUAL_EFFORT
     for index in range(splitter.column_count):
-        balance += SAVING_PER_COLUMN * awaits_search(splitter, splitter.columns[index])
+        attribute = &splitter.dataset.attributes[splitter.columns[index]]
+        balance += SAVING_PER_COLUMN * is_keyed(attribute, splitter.sample)
     for index in range(splitter.contender_count):
         kept = splitter.candidates[splitter.contenders[index]].kept_count
         balance -= (kept > 0) + EFFORT_TO_KEEP_ALL * kept / splitter.sample.count
