@@ -6,6 +6,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
+from ctree import CARTClassifier, information_gain
 from ctree._data import read_labels
 from ctree._data.hashing import code_records, code_texts
 from ctree._data.tables import read_column
@@ -66,3 +67,27 @@ def test_labels_at_the_ends_of_the_small_numbers(labels, dtype):
     classes, numbers = read_labels(y, len(y))
     assert (classes.tolist(), classes.dtype) == (np.unique(y).tolist(), y.dtype.type)
     assert classes[numbers].tolist() == y.tolist()
+
+
+def test_buffers_that_arrive_unaligned_are_read():
+    """Dask delivers such buffers. It is the sanitized run that would notice a misaligned load."""
+
+    def shifted(array):
+        return np.frombuffer(b"\0" + array.tobytes(), array.dtype, offset=1)
+
+    numbers = np.arange(3000) % 300
+    words = np.char.add("w", numbers.astype(str))
+    _, offsets, content = pa.array(words.tolist(), pa.large_string()).buffers()
+    offsets = pa.py_buffer(shifted(np.frombuffer(offsets, np.int64)))
+    for labels, expected in [
+        (pa.Array.from_buffers(pa.large_string(), 3000, [None, offsets, content]), words),
+        (pd.Categorical.from_codes(shifted(numbers.astype(np.int16)), words[:300]), words),
+        (shifted(words), words),
+        (shifted(numbers), numbers),
+        (shifted(numbers.astype(float)), numbers),
+    ]:
+        classes, codes = read_labels(labels, 3000)
+        assert classes[codes].tolist() == expected.tolist()
+        assert information_gain(labels, labels) == pytest.approx(np.log2(300))
+        model = CARTClassifier().fit({"column": labels}, numbers % 2)
+        assert model.score({"column": labels}, numbers % 2) == 1

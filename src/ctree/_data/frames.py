@@ -132,9 +132,10 @@ def _code_arrow_text(array: Any) -> tuple[NDArray[np.int32], list[Any]]:
     large_string = sys.modules["pyarrow"].large_string()  # whose offsets have 8 bytes
     array = _in_one_chunk(array if array.type == large_string else array.cast(large_string))
     validity, offsets, content = array.buffers()
+    ends = np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset)
     return code_texts(
         np.frombuffer(content or b"", np.int8),
-        np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset),
+        np.require(ends, requirements="A"),  # Dask may deliver them unaligned
         _bits(validity, array.offset, len(array)) if array.null_count else None,
     )
 
