@@ -27,7 +27,7 @@ cdef class Hand:
 ctypedef int (*Job)(void* owner, Hand hand, Py_ssize_t index) except -1 nogil
 
 
-cdef struct Order:
+cdef struct Errand:
     Job job
     void* owner
     Py_ssize_t count  # of pieces
@@ -41,26 +41,26 @@ cdef class Crew:
     cdef Hand hand  # the first of them
     cdef bint has_help
     cdef Py_ssize_t parallel_cells
-    cdef Order order  # that the team is at
+    cdef Errand errand  # that the team is at
 
-    cdef int work_together(self, Order order) except -1 with gil
+    cdef int work_together(self, Errand errand) except -1 with gil
 
 
-cdef inline int carry_out(Crew crew, Order order) except -1 nogil:
-    if crew.has_help and order.count > 1 and order.count * order.cells >= crew.parallel_cells:
-        return crew.work_together(order)
-    return work_through(crew.hand, order, 0, 1)
+cdef inline int carry_out(Crew crew, Errand errand) except -1 nogil:
+    if crew.has_help and errand.count > 1 and errand.count * errand.cells >= crew.parallel_cells:
+        return crew.work_together(errand)
+    return work_through(crew.hand, errand, 0, 1)
 
 
 cdef inline int work_through(
-    Hand hand, Order order, Py_ssize_t index, Py_ssize_t step
+    Hand hand, Errand errand, Py_ssize_t index, Py_ssize_t step
 ) except -1 nogil:
     cdef Py_ssize_t cells = 0
     hand.bar = -INFINITY
-    while index < order.count:
-        order.job(order.owner, hand, index)
-        index, cells = index + step, cells + order.cells
-        if cells > MOST_CELLS_UNWATCHED or index >= order.count:
+    while index < errand.count:
+        errand.job(errand.owner, hand, index)
+        index, cells = index + step, cells + errand.cells
+        if cells > MOST_CELLS_UNWATCHED or index >= errand.count:
             hand.watch.tick(cells)
             cells = 0
     return 0

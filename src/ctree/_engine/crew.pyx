@@ -31,13 +31,13 @@ cdef class Crew:
         self.hands = [Hand(dataset, most_rows, team.check) for _ in range(threads)]
         self.hand, self.has_help = self.hands[0], threads > 1
 
-    cdef int work_together(self, Order order) except -1 with gil:
-        self.order = order
-        self.team.run(self._work_share, order.count)
+    cdef int work_together(self, Errand errand) except -1 with gil:
+        self.errand = errand
+        self.team.run(self._work_share, errand.count)
         return 0
 
     def _work_share(self, Py_ssize_t member):
         cdef Hand hand = self.hands[member]
         cdef Py_ssize_t step = len(self.hands)
         with nogil:
-            work_through(hand, self.order, member, step)
+            work_through(hand, self.errand, member, step)

@@ -24,7 +24,7 @@ cdef enum:
 
 cdef struct Band:
     uint32_t start
-    uint32_t width
+    uint32_t width  # counts the band's rows, until `share_range` turns that into keys
 
 
 cdef int write_keys(

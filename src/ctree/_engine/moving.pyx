@@ -3,7 +3,7 @@
 from libc.stdint cimport UINT16_MAX, UINT32_MAX, uint32_t
 from libc.string cimport memcpy
 
-from ctree._engine.crew cimport Hand, Order, carry_out
+from ctree._engine.crew cimport Hand, Errand, carry_out
 from ctree._engine.nodes cimport BLEND
 from ctree._engine.partition cimport Branch, size_of
 from ctree._engine.sample cimport Attribute, is_sorted, list_of, position_mask
@@ -50,7 +50,7 @@ cdef void move_weights(Partition partition, double* spare) noexcept nogil:
 
 cdef int move_lists(Partition partition, Dataset dataset, Crew crew) except -1 nogil:
     cdef Move move = Move(<void*>partition, dataset.attributes)
-    return carry_out(crew, Order(move_column, &move, dataset.column_count, partition.parent.count))
+    return carry_out(crew, Errand(move_column, &move, dataset.column_count, partition.parent.count))
 
 
 cdef inline int move_column(void* owner, Hand hand, Py_ssize_t column) except -1 nogil:

@@ -4,15 +4,17 @@ A keyed or coded list is cheap to move and to count, but its bins or table cost 
 the rows. A sort costs as much as several levels of either, and pays only if enough are to come.
 """
 
-from ctree._engine.crew cimport Hand, Order, carry_out
+from ctree._engine.crew cimport Hand, Errand, carry_out
 from ctree._engine.sample cimport MANY, PILED, Attribute, Sample, is_short, list_of
 from ctree._engine.sorting cimport sort_list
 
 cdef enum:
+    # For keyed columns.
+    MOST_ROWS_TO_SORT = 3000  # above it, bins are quicker for as long as they rule most rows out
+    MOST_ROWS_TO_SORT_ANYWAY = 200  # even if too few searches follow to repay the sort
     LEVELS_TO_REPAY = 3
-    FEW = 8  # columns for each that `max_features` lets a node search
-    MOST_ROWS_TO_SORT = 3000
-    MOST_ROWS_TO_SORT_ANYWAY = 200
+    COLUMNS_PER_SEARCH = 8  # from which `max_features` leaves too few searches
+    # For coded columns.
     ROWS_PER_SORTED_VALUE = 32  # a column with more than this is left to be counted
     MOST_ROWS_TO_SORT_ALL = 128
 
@@ -29,7 +31,7 @@ cdef int order_lists(Task* task, Py_ssize_t levels_left, Splitter splitter) exce
     if least_sorted < task.sample.least_sorted:
         carry_out(
             splitter.crew,
-            Order(sort_column, &change, splitter.dataset.column_count, task.sample.count),
+            Errand(sort_column, &change, splitter.dataset.column_count, task.sample.count),
         )
         task.sample.least_sorted = least_sorted
     return 0
@@ -38,10 +40,16 @@ cdef int order_lists(Task* task, Py_ssize_t levels_left, Splitter splitter) exce
 cdef inline Py_ssize_t least_worth_sorting(
     const Task* task, Py_ssize_t levels_left, Splitter splitter
 ) noexcept nogil:
-    """Return the variety from which columns are to be sorted at a node."""
+    """Return the variety from which columns are to be sorted at a node.
+
+    PILED sorts nothing that the root did not, MANY sorts the keyed columns too, and 1 all that
+    have an order.
+    """
     cdef Py_ssize_t count = task.sample.count, forced = splitter.rules.sorted_rows, variety = 1
     # Every list is moved at every node, and a sorted one costs more to move.
-    cdef bint searches_few = FEW * splitter.columns_per_node <= splitter.dataset.column_count
+    cdef bint searches_few = (
+        COLUMNS_PER_SEARCH * splitter.columns_per_node <= splitter.dataset.column_count
+    )
     if forced >= 0:
         return variety if count <= forced and is_short(count) else PILED
     if count > MOST_ROWS_TO_SORT and not task.sifts_poorly:

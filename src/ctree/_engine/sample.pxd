@@ -59,6 +59,7 @@ cdef inline bint is_sorted(const Attribute* attribute, const Sample* sample) noe
 
 
 cdef inline bint has_keys(const Sample* sample) noexcept nogil:
+    """Say if the columns that started keyed, should there be any, still are."""
     return sample.least_sorted == PILED
 
 

@@ -4,7 +4,7 @@ cimport cython
 from libc.math cimport INFINITY
 
 from ctree._engine.counting cimport Table
-from ctree._engine.crew cimport Hand, Order, carry_out
+from ctree._engine.crew cimport Hand, Errand, carry_out
 from ctree._engine.drawing cimport draw_columns
 from ctree._engine.judging cimport convene, place_whole
 from ctree._engine.nodes cimport LEVELS
@@ -86,7 +86,7 @@ cdef inline Py_ssize_t search_columns(Splitter splitter, Py_ssize_t count) excep
         splitter.bar = splitter.candidates[splitter.favourite].gain - splitter.judge.margin
     list_contenders(splitter)
     count = splitter.contender_count
-    carry_out(splitter.crew, Order(search_contender, <void*>splitter, count, cells))
+    carry_out(splitter.crew, Errand(search_contender, <void*>splitter, count, cells))
     return select(
         &splitter.judge, splitter.dataset.attributes, splitter.candidates, splitter.contenders,
         count,
@@ -94,6 +94,7 @@ cdef inline Py_ssize_t search_columns(Splitter splitter, Py_ssize_t count) excep
 
 
 cdef inline bint is_large(Splitter splitter) noexcept nogil:
+    """Say if threads would share the contenders. It must not depend on whether there are any."""
     cdef Py_ssize_t cells = splitter.sample.count + splitter.judge.measure.width
     return cells * splitter.contender_count >= splitter.crew.parallel_cells
 
@@ -121,7 +122,7 @@ cdef inline int find_favourite(Splitter splitter) except -1 nogil:
             splitter.sample, splitter.columns, count, splitter.ceilings,
         )
         return 0
-    carry_out(splitter.crew, Order(bound_column, <void*>splitter, count, splitter.sample.count))
+    carry_out(splitter.crew, Errand(bound_column, <void*>splitter, count, splitter.sample.count))
     for index in range(count):
         column = splitter.columns[index]
         if splitter.floors[column] > highest:
@@ -135,7 +136,7 @@ cdef int bound_column(void* owner, Hand hand, Py_ssize_t index) except -1 nogil:
 
 
 cdef inline void bound_one(Splitter splitter, Hand hand, Py_ssize_t column) noexcept nogil:
-    """Bound a keyed column by its bins. Any other is as soon searched."""
+    """Bound a keyed column by its bins. Search any other, which costs no more."""
     cdef const Attribute* attribute = &splitter.dataset.attributes[column]
     cdef const Sample* sample = splitter.sample
     if is_keyed(attribute, sample):
