@@ -13,7 +13,7 @@ from ctree._engine.moving cimport move_lists, move_rows
 from ctree._engine.nodes cimport NO_VALUE, THRESHOLD, new_leaves
 from ctree._engine.ordering cimport order_lists
 from ctree._engine.partition cimport Branch, size_of
-from ctree._engine.sample cimport Attribute, Sample, lay_out, part_of, sample_size
+from ctree._engine.sample cimport Attribute, Sample, inherit_order, lay_out, part_of, sample_size
 from ctree._engine.summary cimport summarise
 
 import numpy as np
@@ -144,7 +144,7 @@ cdef Sample copy_rows(Builder builder, rows) except *:
     partition.plan_copy(&dataset.root, &is_kept[0])
     builder.owners.append(arena := Arena())
     partition.branches[0].sample = dataset.new_sample(partition.branches[0].count, arena)
-    partition.branches[0].sample.least_sorted = dataset.root.least_sorted
+    inherit_order(&partition.branches[0].sample, &dataset.root)
     with nogil:
         move_rows(partition, builder.crew.hand.spare)
         move_lists(partition, dataset, builder.crew)
@@ -295,6 +295,6 @@ cdef inline int house(
         )
         child.storage.users = 1
         child.sample = lay_out(child.storage + 1, count, column_count, True, is_regression)
-        child.sample.least_sorted = parent.sample.least_sorted
+        inherit_order(&child.sample, &parent.sample)
     branches[index].sample = child.sample
     return 0

@@ -7,7 +7,9 @@ from libc.stdint cimport uint32_t, uint64_t
 from ctree._engine.columns cimport read_cell
 from ctree._engine.impurity cimport CLASSES, ROWS, SQUARES, SUM, WEIGHT
 from ctree._engine.memory cimport Arena
-from ctree._engine.sample cimport SHORT_BITS, Attribute, Sample, position_mask, weight_at
+from ctree._engine.sample cimport (
+    SHORT_BITS, Attribute, Sample, position_mask, ranks_as_gap, weight_at,
+)
 
 
 cdef struct Table:
@@ -68,8 +70,16 @@ cdef inline double sorted_value(
     const Attribute* attribute, const Sample* sample, uint32_t entry
 ) noexcept nogil:
     if attribute.values == NULL:
-        return value_at(attribute, sample, entry)
+        return value_at(attribute, sample, entry & position_mask(sample))
     return attribute.values[entry >> SHORT_BITS]
+
+
+cdef inline bint is_gap(
+    const Attribute* attribute, const Sample* sample, uint32_t entry
+) noexcept nogil:
+    if sample.has_ranks:
+        return ranks_as_gap(attribute, entry)
+    return isnan(value_at(attribute, sample, entry))
 
 
 cdef inline Py_ssize_t count_known(
@@ -80,7 +90,7 @@ cdef inline Py_ssize_t count_known(
     if not attribute.has_gaps:
         return high
     while low < high:
-        if isnan(sorted_value(attribute, sample, entries[middle])):
+        if is_gap(attribute, sample, entries[middle]):
             high = middle
         else:
             low = middle + 1

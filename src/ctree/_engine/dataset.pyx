@@ -165,7 +165,8 @@ cdef int order_keys(
             if is_keyed(attribute, root):
                 spread_keys(attribute, list_of(root, column), root.count)
             elif is_sorted(attribute, root):
-                attribute.twins = <uint8_t*>arena.reserve_zeros(root.count // 8 + 1)
+                if not root.has_ranks:
+                    attribute.twins = <uint8_t*>arena.reserve_zeros(root.count // 8 + 1)
                 sort_list(attribute, root, list_of(root, column), pairs)
             watch.tick(root.count)
     return 0

@@ -6,7 +6,7 @@ from libc.string cimport memcpy
 from ctree._engine.crew cimport Hand, Errand, carry_out
 from ctree._engine.nodes cimport BLEND
 from ctree._engine.partition cimport Branch, size_of
-from ctree._engine.sample cimport Attribute, is_sorted, list_of, position_mask
+from ctree._engine.sample cimport Attribute, is_sorted, list_of, position_mask, ranks_differ
 
 ctypedef fused Item:
     uint32_t
@@ -62,14 +62,17 @@ cdef inline int move_column(void* owner, Hand hand, Py_ssize_t column) except -1
 cdef inline void move_list(
     Partition partition, const Attribute* attribute, Py_ssize_t column, uint32_t* spare
 ) noexcept nogil:
+    cdef uint32_t* entries = list_of(&partition.parent, column)
     if not is_sorted(attribute, &partition.parent):
         move_by_position(partition, column, spare)
     elif partition.front < 0:
         deal_sorted(partition, column, spare)
-    elif attribute.values == NULL:  # given constant masks, the loop is shorter
-        halve_sorted(partition, list_of(&partition.parent, column), UINT32_MAX, spare)
+    elif not partition.parent.has_ranks:  # given constant masks, the loop is shorter
+        halve_sorted(partition, entries, UINT32_MAX, spare)
+    elif ranks_differ(entries[0], entries[partition.parent.count - 1]):
+        halve_sorted(partition, entries, UINT16_MAX, spare)
     else:
-        halve_sorted(partition, list_of(&partition.parent, column), UINT16_MAX, spare)
+        halve_level(partition, entries)
 
 
 cdef inline void move_by_position(
@@ -135,6 +138,14 @@ cdef inline void halve_sorted(
     if keeps_back:
         for index in range(count - front_count):
             entries[front_count + index] = spare[index] - middle
+
+
+cdef inline void halve_level(Partition partition, uint32_t* entries) noexcept nogil:
+    """Any order sorts a list of one value, so each child's just counts its positions."""
+    cdef uint32_t index, middle = partition.branches[1 - partition.front].start
+    cdef uint32_t rank = entries[0] & ~<uint32_t>UINT16_MAX
+    for index in range(<uint32_t>partition.parent.count):
+        entries[index] = rank | (index if index < middle else index - middle)
 
 
 cdef void deal_sorted(Partition partition, Py_ssize_t column, void* spare) noexcept nogil:

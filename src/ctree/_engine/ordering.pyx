@@ -5,8 +5,8 @@ the rows. A sort costs as much as several levels of either, and pays only if eno
 """
 
 from ctree._engine.crew cimport Hand, Errand, carry_out
-from ctree._engine.sample cimport MANY, PILED, Attribute, Sample, is_short, list_of
-from ctree._engine.sorting cimport sort_list
+from ctree._engine.sample cimport MANY, PILED, Attribute, Sample, is_short, is_sorted, list_of
+from ctree._engine.sorting cimport rank_list, sort_list
 
 cdef enum:
     # For keyed columns.
@@ -28,11 +28,12 @@ cdef struct Change:
 cdef int order_lists(Task* task, Py_ssize_t levels_left, Splitter splitter) except -1 nogil:
     cdef Py_ssize_t least_sorted = least_worth_sorting(task, levels_left, splitter)
     cdef Change change = Change(splitter.dataset.attributes, &task.sample, least_sorted)
+    cdef Py_ssize_t column_count = splitter.dataset.column_count, count = task.sample.count
+    if is_short(count) and not task.sample.has_ranks:
+        carry_out(splitter.crew, Errand(rank_column, &change, column_count, count))
+        task.sample.has_ranks = True
     if least_sorted < task.sample.least_sorted:
-        carry_out(
-            splitter.crew,
-            Errand(sort_column, &change, splitter.dataset.column_count, task.sample.count),
-        )
+        carry_out(splitter.crew, Errand(sort_column, &change, column_count, count))
         task.sample.least_sorted = least_sorted
     return 0
 
@@ -61,6 +62,13 @@ cdef inline Py_ssize_t least_worth_sorting(
     while count > max(variety * ROWS_PER_SORTED_VALUE, <Py_ssize_t>MOST_ROWS_TO_SORT_ALL):
         variety *= 4  # in steps, so that most nodes change nothing
     return variety
+
+
+cdef int rank_column(void* owner, Hand hand, Py_ssize_t column) except -1 nogil:
+    cdef const Change* change = <Change*>owner
+    if is_sorted(&change.attributes[column], change.sample):
+        rank_list(&change.attributes[column], change.sample, list_of(change.sample, column))
+    return 0
 
 
 cdef int sort_column(void* owner, Hand hand, Py_ssize_t column) except -1 nogil:

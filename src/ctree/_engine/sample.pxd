@@ -14,6 +14,7 @@ from ctree._engine.nodes cimport Shape
 cdef enum:
     GAP_KEY = 0xFFFFFFFF
     SHORT_BITS = 16  # a *short* sample has positions that fit in these
+    GAP_RANK = (1 << SHORT_BITS) - 1  # in a column that was keyed
     TILE_ROWS = 512  # few enough to stay in the cache from one pass over them to the next
     MANY = 1 << 30  # the variety of a column that has too many values to be coded
     PILED = MANY + 1  # and of one whose rows pile up on a few keys, which bins cannot part
@@ -23,8 +24,8 @@ cdef struct Attribute:
     # How a column is indexed. Each sample has one list of `count` entries for it, in one form:
     #   coded: for each position the index of its value, and value_count for a gap;
     #   keyed, if values is NULL: for each position its key, and GAP_KEY for a gap;
-    #   sorted: the positions in ascending order of value, gaps last. If the column was coded, the
-    #     sample is short, and each entry keeps its code above its position.
+    #   sorted: the positions in ascending order of value, gaps last. In a short sample an entry has
+    #     a *rank* above its position, which equal values share: the code, if the column was coded.
     # A list starts coded or keyed. Once it is sorted, so are those of all the nodes below.
     const Column* source
     Shape shape
@@ -37,7 +38,7 @@ cdef struct Attribute:
     double origin  # what keys measure from
     bint has_exact_keys  # no two values share one
     bint has_even_keys  # equal ranges of them hold like numbers of rows
-    uint8_t* twins  # a bit by row, clear if no other has its value; NULL unless sorted at the root
+    uint8_t* twins  # a bit by row, clear if no other has its value; NULL unless a long root sorted
 
 
 cdef struct Sample:
@@ -47,6 +48,7 @@ cdef struct Sample:
     uint32_t* lists
     Py_ssize_t list_stride
     Py_ssize_t least_sorted  # the lists of columns with this variety or more are sorted
+    bint has_ranks  # it is short; and if its parent was not, `order_lists` has seen to them
 
     # Outcomes, filled anew at each node. One of the two is NULL.
     uint16_t* labels  # numbered among the classes present, so absent ones cost nothing
@@ -73,11 +75,15 @@ cdef inline bint is_short(Py_ssize_t count) noexcept nogil:
 
 cdef inline uint32_t position_mask(const Sample* sample) noexcept nogil:
     """Return the bits of a sorted list's entries that hold the position."""
-    return (1 << SHORT_BITS) - 1 if is_short(sample.count) else UINT32_MAX
+    return (1 << SHORT_BITS) - 1 if sample.has_ranks else UINT32_MAX
 
 
-cdef inline bint codes_differ(uint32_t entry, uint32_t other) noexcept nogil:
+cdef inline bint ranks_differ(uint32_t entry, uint32_t other) noexcept nogil:
     return (entry ^ other) >> SHORT_BITS != 0
+
+
+cdef inline bint ranks_as_gap(const Attribute* attribute, uint32_t entry) noexcept nogil:
+    return entry >> SHORT_BITS == (GAP_RANK if attribute.values == NULL else attribute.value_count)
 
 
 cdef inline void mark_twin(const Attribute* attribute, uint32_t row) noexcept nogil:
@@ -128,6 +134,10 @@ cdef inline Sample part_of(const Sample* sample, Py_ssize_t start, Py_ssize_t co
     return part
 
 
+cdef inline void inherit_order(Sample* sample, const Sample* parent) noexcept nogil:
+    sample.least_sorted, sample.has_ranks = parent.least_sorted, parent.has_ranks
+
+
 cdef inline Py_ssize_t list_stride_for(Py_ssize_t count) noexcept nogil:
     # An odd number of cache lines, lest the columns of a small node all share one cache set.
     return (count + 15) // 16 * 16 | 16
@@ -150,7 +160,7 @@ cdef inline Sample lay_out(
     cdef Sample sample
     cdef Py_ssize_t stride = list_stride_for(count)
     sample.count, sample.list_stride, sample.class_count = count, stride, 0
-    sample.least_sorted = PILED
+    sample.least_sorted, sample.has_ranks = PILED, is_short(count)
     sample.weights = <double*>memory if is_weighted else NULL
     sample.targets = <double*>memory + is_weighted * stride if is_regression else NULL
     sample.rows = <uint32_t*>(<double*>memory + (is_weighted + is_regression) * stride)

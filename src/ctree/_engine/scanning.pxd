@@ -6,7 +6,7 @@ from libc.stdint cimport uint32_t
 from ctree._engine.counting cimport value_at
 from ctree._engine.impurity cimport WEIGHT
 from ctree._engine.judging cimport Judge, Whole
-from ctree._engine.sample cimport Attribute, Sample, codes_differ, may_have_twin
+from ctree._engine.sample cimport Attribute, Sample, may_have_twin, ranks_differ
 from ctree._engine.screening cimport Screen
 
 
@@ -61,8 +61,8 @@ cdef inline void begin(Scan* scan, const Whole* whole, double bar) noexcept nogi
 
 cdef inline bint can_cut(const SortedRows* rows, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
     """Say if two entries differ. Values are far away in memory, so they are read last."""
-    if rows.attribute.values != NULL:
-        return codes_differ(rows.entries[low], rows.entries[high])
+    if rows.sample.has_ranks:
+        return ranks_differ(rows.entries[low], rows.entries[high])
     return not may_have_twin(rows.attribute, rows.sample.rows[rows.entries[low]]) or (
         value_at(rows.attribute, rows.sample, rows.entries[low])
         < value_at(rows.attribute, rows.sample, rows.entries[high])

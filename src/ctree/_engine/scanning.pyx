@@ -10,7 +10,7 @@ from ctree._engine.bounding cimport careful_bound, quick_bound
 from ctree._engine.counting cimport add_rows
 from ctree._engine.impurity cimport ROWS, Measure, add, clear, copy
 from ctree._engine.judging cimport gain_of, promise_of
-from ctree._engine.sample cimport codes_differ, is_sorted, list_of
+from ctree._engine.sample cimport is_sorted, list_of, ranks_as_gap, ranks_differ
 from ctree._engine.screening cimport LONGEST_STRETCH, drop_ties, prepare_screen, run_screen
 
 cdef enum:
@@ -78,13 +78,15 @@ cdef Py_ssize_t glance(
     prepare_screen(&scan.screen, &judge.measure, scan.whole, scan.before, sample, count)
     for index in range(column_count):
         column = columns[index]
-        if not is_sorted(&attributes[column], sample) or attributes[column].has_gaps:
-            continue
         entries = list_of(sample, column)
-        if attributes[column].values != NULL and not codes_differ(entries[0], entries[count]):
+        if not is_sorted(&attributes[column], sample) or (
+            attributes[column].has_gaps and ranks_as_gap(&attributes[column], entries[count])
+        ):
+            continue
+        if not ranks_differ(entries[0], entries[count]):
             ceilings[column] = -INFINITY
             continue
-        ceilings[column] = screen_rows(scan, &attributes[column], sample, entries, highest)
+        ceilings[column] = screen_rows(scan, sample, entries, highest)
         if ceilings[column] > highest:
             best, highest = column, ceilings[column] + judge.tolerance
             if highest >= judge.whole.cost:  # as in every node of two rows
@@ -93,12 +95,11 @@ cdef Py_ssize_t glance(
 
 
 cdef inline double screen_rows(
-    Scan* scan, const Attribute* attribute, const Sample* sample, const uint32_t* entries,
-    double least,
+    Scan* scan, const Sample* sample, const uint32_t* entries, double least
 ) noexcept nogil:
-    """Return a stretch's peak. Where ties abound, one above `least` is that of the real cuts."""
+    """Return a stretch's peak. Given ranks, one above `least` is that of the real cuts."""
     cdef double peak = run_screen(&scan.screen, sample, entries)
-    if peak > least and attribute.values != NULL:
+    if peak > least and sample.has_ranks:
         return drop_ties(&scan.screen, entries)
     return peak
 
@@ -169,9 +170,7 @@ cdef inline void scan_stretches(
         prepare_screen(
             &scan.screen, &scan.judge.measure, scan.whole, scan.before, rows.sample, count
         )
-        peak = screen_rows(
-            scan, rows.attribute, rows.sample, rows.entries + start, least_promise(scan)
-        )
+        peak = screen_rows(scan, rows.sample, rows.entries + start, least_promise(scan))
         if peak > least_promise(scan):
             settle(scan, rows, start, count, peak)
         if start + count == end:

@@ -12,7 +12,7 @@ from ctree._engine.impurity cimport (
 )
 from ctree._engine.judging cimport Whole, balance_of, deviation_of
 from ctree._engine.memory cimport Arena
-from ctree._engine.sample cimport Sample, codes_differ, position_mask
+from ctree._engine.sample cimport Sample, ranks_differ, position_mask
 
 
 cdef enum:
@@ -118,7 +118,7 @@ cdef inline double drop_ties(const Screen* screen, const uint32_t* entries) noex
     cdef double peak = -INFINITY
     cdef Py_ssize_t index
     for index in range(screen.count):
-        promises[index] += changes[codes_differ(entries[index], entries[index + 1])]
+        promises[index] += changes[ranks_differ(entries[index], entries[index + 1])]
         peak = max(promises[index], peak)
     return peak
 

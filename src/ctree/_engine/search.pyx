@@ -9,7 +9,7 @@ from ctree._engine.impurity cimport WEIGHT, clear, x_log_x
 from ctree._engine.judging cimport FRACTIONAL, LEARN, place_whole, whole_to_divide
 from ctree._engine.levels cimport Ranked, search_levels
 from ctree._engine.nodes cimport BLEND, LEVELS, STOP, Listing, Test, new_test
-from ctree._engine.sample cimport GAP_KEY, is_keyed, is_sorted
+from ctree._engine.sample cimport GAP_KEY, is_keyed, is_sorted, position_mask
 from ctree._engine.scanning cimport MOST_BLOCKS, Run, SortedRows, begin
 from ctree._engine.screening cimport equip_screen
 from ctree._engine.thresholds cimport Ascending, search_threshold
@@ -109,7 +109,7 @@ cdef void search_keyed(
     best.kept_count = rows.count
     best.low_key = GAP_KEY - 1  # if the split parts the gaps from all the rest
     if best.gain > -INFINITY and best.low_count < rows.count:
-        best.low_key = keys[rows.entries[best.low_count - 1]]
+        best.low_key = keys[rows.entries[best.low_count - 1] & position_mask(sample)]
 
 
 cdef inline void search(

@@ -7,8 +7,12 @@ from ctree._engine.sample cimport Attribute, Sample
 cdef void sort_list(
     const Attribute* attribute, const Sample* sample, uint32_t* entries, uint64_t* pairs
 ) noexcept nogil
-# Given pairs of key and position, and room for as many again, writes the positions by value.
+# Given pairs of key and position, and room for as many again, writes their sorted list.
 cdef void sort_rows(
     const Attribute* attribute, const Sample* sample, uint64_t* pairs, Py_ssize_t count,
-    uint32_t* positions,
+    uint32_t* entries,
+) noexcept nogil
+# Gives ranks to a list that was sorted while its sample was long.
+cdef void rank_list(
+    const Attribute* attribute, const Sample* sample, uint32_t* entries
 ) noexcept nogil

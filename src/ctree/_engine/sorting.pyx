@@ -1,10 +1,11 @@
 """Put rows in the order of a column: by code or key, and where keys are shared, by value."""
 
+from libc.math cimport NAN
 from libc.string cimport memcpy, memmove
 
-from ctree._engine.counting cimport value_at
+from ctree._engine.counting cimport count_known, value_at
 from ctree._engine.radix cimport PairRun, next_run, pair_of, sort_pairs
-from ctree._engine.sample cimport GAP_KEY, SHORT_BITS, mark_twin
+from ctree._engine.sample cimport GAP_KEY, GAP_RANK, SHORT_BITS, mark_twin, may_have_twin
 
 
 cdef void sort_list(
@@ -20,6 +21,8 @@ cdef void sort_list(
         for position in range(known):
             pairs[position] = pair_of(entries[position], position)
     sort_rows(attribute, sample, pairs, known, entries)
+    if sample.has_ranks:
+        rank_gaps(entries, known, sample.count)
 
 
 cdef inline void sort_codes(uint32_t* entries, Py_ssize_t count, uint64_t* pairs) noexcept nogil:
@@ -47,27 +50,88 @@ cdef inline Py_ssize_t set_gaps_aside(
 
 cdef void sort_rows(
     const Attribute* attribute, const Sample* sample, uint64_t* pairs, Py_ssize_t count,
-    uint32_t* positions,
+    uint32_t* entries,
 ) noexcept nogil:
     cdef PairRun run = PairRun(0, 0)
     cdef Py_ssize_t index
-    cdef bint needs_values = not attribute.has_exact_keys
     sort_pairs(pairs, pairs + count, count, attribute.has_even_keys)
-    while (needs_values or attribute.twins != NULL) and next_run(&run, pairs, count, 0, 32):
-        if attribute.twins != NULL:
+    if sample.has_ranks:
+        if not rank_by_keys(pairs, count, entries) or attribute.has_exact_keys:
+            return
+    else:
+        for index in range(count):
+            entries[index] = <uint32_t>pairs[index]
+        if attribute.has_exact_keys and attribute.twins == NULL:
+            return
+    while next_run(&run, pairs, count, 0, 32):
+        if attribute.twins != NULL and not sample.has_ranks:
             for index in range(run.start, run.end):
-                mark_twin(attribute, sample.rows[<uint32_t>pairs[index]])
-        if needs_values:
-            sort_by_value(attribute, sample, pairs + run.start, pairs + count, run.end - run.start)
+                mark_twin(attribute, sample.rows[entries[index]])
+        if not attribute.has_exact_keys:
+            sort_run(attribute, sample, run, pairs, count, entries)
+
+
+cdef inline bint rank_by_keys(
+    const uint64_t* pairs, Py_ssize_t count, uint32_t* entries
+) noexcept nogil:
+    """Rank each row by the first place of its key, and say if any key is shared."""
+    cdef uint32_t index, first = 0, sharers = 0, key, last_key = GAP_KEY
     for index in range(count):
-        positions[index] = <uint32_t>pairs[index]
+        key = pairs[index] >> 32
+        first = first if key == last_key else index
+        entries[index] = first << SHORT_BITS | <uint32_t>pairs[index]
+        sharers, last_key = sharers | first ^ index, key
+    return sharers != 0
 
 
-cdef void sort_by_value(
+cdef inline void sort_run(
+    const Attribute* attribute, const Sample* sample, PairRun run, uint64_t* pairs,
+    Py_ssize_t count, uint32_t* entries,
+) noexcept nogil:
+    cdef Py_ssize_t index
+    if not sort_by_value(attribute, sample, pairs + run.start, pairs + count, run.end - run.start):
+        return
+    for index in range(run.start, run.end):
+        entries[index] = <uint32_t>pairs[index]
+    if sample.has_ranks:
+        rank_by_values(attribute, sample, entries, run.start, run.end)
+
+
+cdef void rank_list(
+    const Attribute* attribute, const Sample* sample, uint32_t* entries
+) noexcept nogil:
+    cdef Py_ssize_t known = count_known(attribute, sample, entries)
+    rank_by_values(attribute, sample, entries, 0, known)
+    rank_gaps(entries, known, sample.count)
+
+
+cdef void rank_by_values(
+    const Attribute* attribute, const Sample* sample, uint32_t* entries, Py_ssize_t start,
+    Py_ssize_t end,
+) noexcept nogil:
+    """Rank each of a range of sorted rows by the first place of its value."""
+    cdef double value, last_value = NAN
+    cdef uint32_t index, first = 0
+    for index in range(start, end):
+        value = NAN
+        if may_have_twin(attribute, sample.rows[entries[index]]):
+            value = value_at(attribute, sample, entries[index])
+        first = first if value == last_value else index
+        entries[index] |= first << SHORT_BITS
+        last_value = value
+
+
+cdef inline void rank_gaps(uint32_t* entries, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
+    cdef Py_ssize_t index
+    for index in range(start, end):
+        entries[index] |= <uint32_t>GAP_RANK << SHORT_BITS
+
+
+cdef bint sort_by_value(
     const Attribute* attribute, const Sample* sample, uint64_t* pairs, uint64_t* spare,
     Py_ssize_t count,
 ) noexcept nogil:
-    """Sort by the lower half of the values' long keys, and then by the upper."""
+    """Sort by the lower half of the values' long keys, and then the upper. Say if any differ."""
     cdef Py_ssize_t index, half
     cdef bint is_level = True
     for half in range(2):
@@ -76,8 +140,9 @@ cdef void sort_by_value(
             pairs[index] = pair_of(spare[index] >> 32 * half, <uint32_t>pairs[index])
             is_level &= spare[index] == spare[0]
         if is_level:
-            return
+            return False
         sort_pairs(pairs, spare, count, False)
+    return True
 
 
 cdef inline uint64_t long_key(double value) noexcept nogil:

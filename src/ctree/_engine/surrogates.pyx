@@ -8,7 +8,7 @@ from libc.string cimport memcpy, memmove
 from ctree._engine.counting cimport Table, add_rows, value_at
 from ctree._engine.impurity cimport CLASSES, ROWS, WEIGHT, add, clear
 from ctree._engine.nodes cimport LEVELS, NO_VALUE, Listing, Test, new_test, route
-from ctree._engine.sample cimport Attribute, list_of, weight_at
+from ctree._engine.sample cimport Attribute, inherit_order, list_of, weight_at
 from ctree._engine.thresholds cimport midpoint
 
 cdef enum:
@@ -60,7 +60,7 @@ cdef void take_votes(
     cdef bint has_gaps = False
     votes.count, votes.rows, votes.weights = sample.count, sample.rows, sample.weights
     votes.lists, votes.list_stride = sample.lists, sample.list_stride
-    votes.least_sorted = sample.least_sorted
+    inherit_order(votes, sample)
     for position in range(sample.count):
         votes.labels[position] = branch_at[position] == 1
         has_gaps |= branch_at[position] == NO_VALUE
