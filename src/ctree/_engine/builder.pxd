@@ -11,6 +11,7 @@ from ctree._engine.dataset cimport Dataset
 from ctree._engine.flattening cimport Census
 from ctree._engine.frontier cimport Frontier, Task
 from ctree._engine.limits cimport Limits
+from ctree._engine.marking cimport Marker
 from ctree._engine.memory cimport Arena
 from ctree._engine.nodes cimport Node
 from ctree._engine.partition cimport Partition
@@ -28,6 +29,7 @@ cdef class Builder:
     cdef Splitter splitter
     cdef Partition partition
     cdef SurrogateFinder surrogates
+    cdef Marker marker
     cdef Frontier frontier
 
     cdef Node* root

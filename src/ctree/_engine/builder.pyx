@@ -1,7 +1,7 @@
 """Grow a tree: split the next waiting node, and make those of its children wait that can split."""
 
 cimport cython
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, isnan
 
 from ctree._engine.drawing cimport child_seed
 from ctree._engine.flattening cimport Grown
@@ -10,10 +10,10 @@ from ctree._engine.judging cimport SURROGATE, Rules, rules_of
 from ctree._engine.limits cimport gains_enough, limits_of, may_split, priority_of
 from ctree._engine.memory cimport allocate
 from ctree._engine.moving cimport move_lists, move_rows
-from ctree._engine.nodes cimport NO_VALUE, THRESHOLD, new_leaves
+from ctree._engine.nodes cimport LEVELS, NO_VALUE, THRESHOLD, new_leaves
 from ctree._engine.ordering cimport order_lists
 from ctree._engine.partition cimport Branch, size_of
-from ctree._engine.sample cimport Attribute, Sample, inherit_order, lay_out, part_of, sample_size
+from ctree._engine.sample cimport Attribute, Sample, inherit_order, lay_out, sample_size, take_part
 from ctree._engine.summary cimport summarise
 
 import numpy as np
@@ -36,6 +36,7 @@ cdef class Builder:
             self.splitter.columns_per_node = min(max(recipe.max_features, 1), dataset.column_count)
         if recipe.missing == "surrogate":
             self.surrogates = SurrogateFinder(dataset, most_rows, self.crew.hand.watch)
+        self.marker = Marker(recipe.selection == "gain_ratio")
         self.frontier = Frontier(recipe.max_leaf_nodes is not None)
         self.arena, self.owners = Arena(), []
         self.children = <Task*>self.arena.reserve(dataset.most_branches * sizeof(Task))
@@ -45,6 +46,7 @@ cdef class Builder:
         """Start the tree in the dataset itself, or in a copy of the rows that a mask marks."""
         cdef Task task
         cdef bint varies = self.make_root(&task, tuning, rows)
+        self.splitter.rules.defers_thresholds = True
         with nogil:
             if varies and may_split(&self.limits, task.node, 0):
                 open_node(self, &task)
@@ -104,6 +106,7 @@ cdef class Builder:
         grown.features, grown.missing = self.dataset.features, self.recipe.missing
         grown.arenas, grown.census = [], Census(1, 0)
         for builder in (self, *helpers):
+            builder.marker.mark_all()
             grown.arenas.append(builder.arena)
             grown.census.nodes += builder.census.nodes
             grown.census.tests += builder.census.tests
@@ -143,12 +146,13 @@ cdef Sample copy_rows(Builder builder, rows) except *:
         raise ValueError("A fold must mark some of the training rows.")
     partition.plan_copy(&dataset.root, &is_kept[0])
     builder.owners.append(arena := Arena())
-    partition.branches[0].sample = dataset.new_sample(partition.branches[0].count, arena)
-    inherit_order(&partition.branches[0].sample, &dataset.root)
+    cdef Sample copy = dataset.new_sample(partition.branches[0].count, arena)
+    inherit_order(&copy, &dataset.root)
+    partition.branches[0].sample = &copy
     with nogil:
         move_rows(partition, builder.crew.hand.spare)
         move_lists(partition, dataset, builder.crew)
-    return partition.branches[0].sample
+    return copy
 
 
 cdef inline int open_node(Builder builder, Task* task) except -1 nogil:
@@ -167,7 +171,8 @@ cdef inline int open_node(Builder builder, Task* task) except -1 nogil:
 
 
 cdef int split_next(Builder builder) except -1 nogil:
-    cdef Task task = builder.frontier.pop()
+    cdef Task task
+    builder.frontier.pop(&task)
     try:
         if task.next_branch or task.split.branch_count - 1 <= builder.limits.spare_leaves:
             split(builder, &task)
@@ -194,7 +199,7 @@ cdef inline int split(Builder builder, Task* task) except -1 nogil:
         task.next_branch, task.priority = last, INFINITY
         builder.frontier.push(task)
     for branch in range(first, last):
-        builder.children[branch] = child_task(builder, task, branch)
+        start_child(builder, task, branch)
     try:
         make_children(builder, task, first, last)
     finally:
@@ -231,17 +236,18 @@ cdef inline int assign_rows(Builder builder, const Task* task) except -1 nogil:
         builder.surrogates.complete(
             node, &task.sample, builder.partition.branch_at, builder.arena
         )
+    if isnan(task.split.threshold) and attribute.shape != LEVELS:
+        builder.marker.add(node.tests, attribute, &task.sample, task.split.low_count)
     return 0
 
 
-cdef inline Task child_task(Builder builder, const Task* parent, Py_ssize_t branch) noexcept nogil:
-    cdef Task child
+cdef inline void start_child(Builder builder, const Task* parent, Py_ssize_t branch) noexcept nogil:
+    cdef Task* child = &builder.children[branch]
     child.node, child.storage = &parent.node.children[branch], parent.storage
     child.depth, child.seed = parent.depth + 1, child_seed(parent.seed, branch)
     child.sifts_poorly = parent.sifts_poorly
     builder.last_serial += 1
     child.next_branch, child.serial = 0, builder.last_serial
-    return child
 
 
 cdef inline int make_children(
@@ -286,9 +292,9 @@ cdef inline int house(
     cdef Py_ssize_t count = size_of(&branches[index]), column_count = builder.dataset.column_count
     cdef bint is_regression = parent.sample.labels == NULL
     if not branches[parent.split.branch_count].count:
-        child.sample = part_of(&parent.sample, branches[index].start, count)
+        take_part(&child.sample, &parent.sample, branches[index].start, count)
     elif inherits:
-        child.sample = part_of(&parent.sample, 0, count)
+        take_part(&child.sample, &parent.sample, 0, count)
     else:
         child.storage = <Storage*>allocate(
             sizeof(Storage) + sample_size(count, column_count, True, is_regression)
@@ -296,5 +302,5 @@ cdef inline int house(
         child.storage.users = 1
         child.sample = lay_out(child.storage + 1, count, column_count, True, is_regression)
         inherit_order(&child.sample, &parent.sample)
-    branches[index].sample = child.sample
+    branches[index].sample = &child.sample
     return 0

@@ -51,7 +51,7 @@ cdef class Frontier:
 
     # A waiting task is one user of its storage; `pop` hands that use to the caller.
     cdef int push(self, const Task* task) except -1 nogil
-    cdef Task pop(self) noexcept nogil
+    cdef void pop(self, Task* task) noexcept nogil
     cdef Task* at(self, Py_ssize_t index) noexcept nogil
     cdef list hand_over(self, builder, Offshoot lender)
     cdef list sizes(self)

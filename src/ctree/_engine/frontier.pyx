@@ -41,11 +41,12 @@ cdef class Frontier:
             task.storage.users += 1
         return 0
 
-    cdef Task pop(self) noexcept nogil:
+    cdef void pop(self, Task* task) noexcept nogil:
         cdef const Task* last = <Task*>self.stack.pop()
         if not self.is_best_first:
-            return last[0]
-        cdef Task best = self.at(0)[0]
+            task[0] = last[0]
+            return
+        task[0] = self.at(0)[0]
         cdef Py_ssize_t place = 0, child = 1, count = self.stack.count
         while child < count:
             child += child + 1 < count and precedes(self.at(child + 1), self.at(child))
@@ -55,7 +56,6 @@ cdef class Frontier:
             place, child = child, 2 * child + 1
         if count:
             self.at(place)[0] = last[0]
-        return best
 
     cdef list hand_over(self, builder, Offshoot lender):
         """Give up every waiting node. Those without storage of their own are in the lender's."""
@@ -63,7 +63,8 @@ cdef class Frontier:
         subtrees = []
         while self.stack.count:
             subtree = Offshoot()
-            subtree.task, subtree.builder = self.pop(), builder
+            self.pop(&subtree.task)
+            subtree.builder = builder
             subtree.lender = lender if subtree.task.storage == NULL else None
             subtrees.append(subtree)
         return subtrees

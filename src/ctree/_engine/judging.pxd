@@ -22,6 +22,7 @@ cdef struct Rules:
     bint by_ratio  # C4.5's selection, and with it its tolerance of 1e-6 and its min_cases
     bint mdl_correction
     bint needs_split_cost
+    bint defers_thresholds  # those of sorted lists are left NaN, for a `Marker`
     bint has_exact_sums  # whole weights add up without rounding
     double min_rows_leaf
     double min_weight_leaf

@@ -21,6 +21,7 @@ cdef Rules rules_of(recipe, tuning) except *:
         by_ratio=recipe.selection == "gain_ratio",
         mdl_correction=recipe.mdl_correction,
         needs_split_cost=recipe.selection == "gain_ratio",
+        defers_thresholds=False,
         has_exact_sums=False,
         min_rows_leaf=max(recipe.min_rows_leaf, 1),
         min_weight_leaf=0,

@@ -1,6 +1,6 @@
 """Hand a node's rows and lists down to its children, keeping every sorted list sorted."""
 
-from libc.stdint cimport UINT16_MAX, UINT32_MAX, uint32_t
+from libc.stdint cimport UINT16_MAX, UINT32_MAX, uint8_t, uint32_t
 from libc.string cimport memcpy
 
 from ctree._engine.crew cimport Hand, Errand, carry_out
@@ -85,7 +85,7 @@ cdef inline void move_by_position(
     scatter(partition, list_of(&partition.parent, column), spare)
     for index in range(partition.first, partition.last):
         if partition.branches[index].is_open:
-            deliver(partition, index, spare, list_of(&partition.branches[index].sample, column))
+            deliver(partition, index, spare, list_of(partition.branches[index].sample, column))
 
 
 cdef inline void scatter(Partition partition, const Item* items, Item* grouped) noexcept nogil:
@@ -122,22 +122,20 @@ cdef inline void halve_sorted(
     Partition partition, uint32_t* entries, uint32_t mask, uint32_t* spare
 ) noexcept nogil:
     """Write each entry to both sides and advance only its own, so there is no branch to guess."""
-    cdef const uint32_t* destinations = partition.destinations
-    cdef const Branch* back = &partition.branches[1 - partition.front]
-    cdef uint32_t entry, position, destination, middle = back.start
-    cdef bint keeps_back = back.is_open
-    cdef Py_ssize_t index, front_count = 0, count = partition.parent.count
+    cdef const uint8_t* is_back = partition.is_back
+    cdef const uint32_t* drops = partition.drops
+    cdef uint32_t entry, position
+    cdef bint keeps_back = partition.branches[1 - partition.front].is_open
+    cdef Py_ssize_t index, step, back_count = 0, count = partition.parent.count
     for index in range(count):
         position = entries[index] & mask
-        destination = destinations[position]
-        entry = entries[index] - position + destination
-        entries[front_count] = entry
+        entry, step = entries[index] - drops[position], is_back[position]
+        entries[index - back_count] = entry
         if keeps_back:
-            spare[index - front_count] = entry
-        front_count += destination < middle
+            spare[back_count] = entry
+        back_count += step
     if keeps_back:
-        for index in range(count - front_count):
-            entries[front_count + index] = spare[index] - middle
+        memcpy(entries + count - back_count, spare, back_count * sizeof(uint32_t))
 
 
 cdef inline void halve_level(Partition partition, uint32_t* entries) noexcept nogil:
@@ -172,7 +170,7 @@ cdef void deal_sorted(Partition partition, Py_ssize_t column, void* spare) noexc
     for branch in range(first, last):
         index = size_of(&branches[branch])
         memcpy(
-            list_of(&branches[branch].sample, column), cursors[branch] - index,
+            list_of(branches[branch].sample, column), cursors[branch] - index,
             index * sizeof(uint32_t),
         )
 

@@ -1,7 +1,7 @@
 # The plan by which a node's rows are handed down to its children.
 
 cimport cython
-from libc.stdint cimport int32_t, uint32_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t
 
 from ctree._engine.judging cimport Candidate
 from ctree._engine.memory cimport Arena
@@ -17,7 +17,7 @@ cdef struct Branch:
     Py_ssize_t divided_count
     double share
     bint is_open  # a leaf needs no lists
-    Sample sample  # where the child is to be written; it may overlap the parent
+    const Sample* sample  # where the child is to be written; it may overlap the parent
 
 
 @cython.final
@@ -25,13 +25,16 @@ cdef class Partition:
     cdef Sample parent
     cdef int32_t* branch_at  # by position: a branch, or BLEND for a row that is divided
     cdef uint32_t* destinations  # by position: where the row is once grouped, divided rows last
-    cdef uint32_t* sources  # the reverse, if there is a `front`
     cdef Branch* branches  # one more than there are, for the divided rows
     cdef Py_ssize_t branch_count
     # The children to write now. All at once, those with divided rows could dwarf the parent.
     cdef Py_ssize_t first
     cdef Py_ssize_t last
     cdef Py_ssize_t front  # of two branches that halve the parent in place, the first; or -1
+    # If there is a front, these stand in for the destinations.
+    cdef uint8_t* is_back  # by position
+    cdef uint32_t* drops  # by position: how much lower the row's is in its child
+    cdef uint32_t* sources  # the positions, grouped by branch
     cdef int32_t* branch_of_code
     cdef Arena arena
 

@@ -15,6 +15,8 @@ cdef class Partition:
         self.arena = Arena()
         self.branch_at = <int32_t*>self.arena.reserve_large(most_rows * sizeof(int32_t))
         self.destinations = <uint32_t*>self.arena.reserve_large(most_rows * sizeof(uint32_t))
+        self.drops = self.destinations
+        self.is_back = <uint8_t*>self.arena.reserve_large(most_rows)
         self.sources = <uint32_t*>self.arena.reserve_large(most_rows * sizeof(uint32_t))
         self.branches = <Branch*>self.arena.reserve((most_branches + 1) * sizeof(Branch))
         self.branch_of_code = <int32_t*>self.arena.reserve((most_values + 1) * sizeof(int32_t))
@@ -55,8 +57,8 @@ cdef class Partition:
         self.parent = parent[0]
         for position in range(parent.count):
             self.branch_at[position] = not is_kept[position]
-        self.plan(2, 0, 0)
-        self.last, self.front = 1, -1
+        self.branch_count, self.first, self.last, self.front = 2, 0, 1, -1
+        group(self)
 
 
 cdef inline void compare_places(
@@ -120,9 +122,10 @@ cdef inline void map_codes(
 cdef inline bint group_in_two(Partition partition) noexcept nogil:
     """Do what `group` does, with its counters in registers. Give up if any row is divided."""
     cdef const int32_t* branch_at = partition.branch_at
-    cdef uint32_t* destinations = partition.destinations
+    cdef uint8_t* backs = partition.is_back
+    cdef uint32_t* drops = partition.drops
     cdef uint32_t* sources = partition.sources
-    cdef uint32_t position, destination, count = partition.parent.count, high_count = 0
+    cdef uint32_t position, drop, count = partition.parent.count, high_count = 0
     cdef int32_t all_bits = 0
     for position in range(count):
         high_count += branch_at[position]
@@ -133,11 +136,9 @@ cdef inline bint group_in_two(Partition partition) noexcept nogil:
     cdef int32_t front = 2 * <size_t>high_count > count
     cdef uint32_t front_count = max(high_count, count - high_count), back_before = 0, is_back
     for position in range(count):
-        is_back = branch_at[position] ^ front
-        destination = (
-            (position - back_before) & (is_back - 1) | (front_count + back_before) & (0 - is_back)
-        )
-        destinations[position], sources[destination] = destination, position
+        backs[position] = is_back = branch_at[position] ^ front
+        drops[position] = drop = back_before + ((position - 2 * back_before) & (0 - is_back))
+        sources[position - drop + (front_count & (0 - is_back))] = position
         back_before += is_back
     partition.front = front
     set_branch(&partition.branches[front], 0, front_count)

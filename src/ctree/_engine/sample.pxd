@@ -120,18 +120,17 @@ cdef inline void add_row(
         statistics[SQUARES] += weight * target * target
 
 
-cdef inline Sample part_of(const Sample* sample, Py_ssize_t start, Py_ssize_t count) noexcept nogil:
-    cdef Sample part = sample[0]
-    part.count = count
-    part.rows += start
-    part.lists += start
-    if part.weights != NULL:
-        part.weights += start
-    if part.labels != NULL:
-        part.labels += start
+cdef inline void take_part(
+    Sample* part, const Sample* sample, Py_ssize_t start, Py_ssize_t count
+) noexcept nogil:
+    part[0] = sample[0]
+    part.count, part.rows, part.lists = count, sample.rows + start, sample.lists + start
+    if sample.weights != NULL:
+        part.weights = sample.weights + start
+    if sample.labels != NULL:
+        part.labels = sample.labels + start
     else:
-        part.targets += start
-    return part
+        part.targets = sample.targets + start
 
 
 cdef inline void inherit_order(Sample* sample, const Sample* parent) noexcept nogil:

@@ -8,10 +8,12 @@ from libc.math cimport sqrt
 
 from ctree._engine.bounding cimport careful_bound, quick_bound
 from ctree._engine.counting cimport add_rows
-from ctree._engine.impurity cimport ROWS, Measure, add, clear, copy
+from ctree._engine.impurity cimport ENTROPY, ROWS, Measure, add, clear, copy
 from ctree._engine.judging cimport gain_of, promise_of
 from ctree._engine.sample cimport is_sorted, list_of, ranks_as_gap, ranks_differ
-from ctree._engine.screening cimport LONGEST_STRETCH, drop_ties, prepare_screen, run_screen
+from ctree._engine.screening cimport (
+    LANES, LONGEST_STRETCH, AllLanes, drop_ties, prepare_screen, run_lanes, run_screen,
+)
 
 cdef enum:
     FEWEST_BLOCKS = 14  # with fewer, counting them costs more than stepping over them saves
@@ -68,29 +70,45 @@ cdef Py_ssize_t glance(
     Scan* scan, const Judge* judge, const Attribute* attributes, const Sample* sample,
     const Py_ssize_t* columns, Py_ssize_t column_count, double* ceilings,
 ) noexcept nogil:
-    cdef Py_ssize_t index, column, best = -1, count = sample.count - 1
-    cdef double highest = -INFINITY
+    cdef Py_ssize_t index = 0, lane, lane_count, width, column, best = -1, count = sample.count - 1
+    cdef double highest = -INFINITY, peak
     cdef const uint32_t* entries
+    cdef AllLanes road
+    cdef Py_ssize_t[LANES] chosen
     scan.judge, scan.whole = judge, &judge.whole
-    if count > LONGEST_STRETCH or count < 1 or block_rows_for(scan, count):
+    width = LANES if sample.weights == NULL and judge.whole.component_count == 1 and judge.measure.criterion != ENTROPY else 1
+    if count > LONGEST_STRETCH or count < 1 or (width == 1 and block_rows_for(scan, count)):
         return best
+    if count == 1:
+        width = 1
     clear(scan.before, judge.measure.width)
     prepare_screen(&scan.screen, &judge.measure, scan.whole, scan.before, sample, count)
-    for index in range(column_count):
-        column = columns[index]
-        entries = list_of(sample, column)
-        if not is_sorted(&attributes[column], sample) or (
-            attributes[column].has_gaps and ranks_as_gap(&attributes[column], entries[count])
-        ):
-            continue
-        if not ranks_differ(entries[0], entries[count]):
+    while index < column_count and highest < judge.whole.cost:
+        lane_count = 0
+        while index < column_count and lane_count < width:
+            column = columns[index]
+            index += 1
+            entries = list_of(sample, column)
+            if not is_sorted(&attributes[column], sample) or (
+                attributes[column].has_gaps and ranks_as_gap(&attributes[column], entries[count])
+            ):
+                continue
             ceilings[column] = -INFINITY
-            continue
-        ceilings[column] = screen_rows(scan, sample, entries, highest)
-        if ceilings[column] > highest:
-            best, highest = column, ceilings[column] + judge.tolerance
-            if highest >= judge.whole.cost:  # as in every node of two rows
-                break
+            chosen[lane_count], road.lanes[lane_count].entries = column, entries
+            lane_count += ranks_differ(entries[0], entries[count])
+        if lane_count == 1:
+            road.lanes[0].peak = run_screen(&scan.screen, sample, road.lanes[0].entries)
+        elif lane_count:
+            for lane in range(lane_count, LANES):
+                road.lanes[lane].entries = road.lanes[0].entries
+            run_lanes(&scan.screen, sample, &road)
+        for lane in range(lane_count):
+            peak = road.lanes[lane].peak
+            if peak > highest:
+                peak = drop_ties(&scan.screen, road.lanes[lane].entries, lane)
+            ceilings[chosen[lane]] = peak
+            if peak > highest:
+                best, highest = chosen[lane], peak + judge.tolerance
     return best
 
 
@@ -100,7 +118,7 @@ cdef inline double screen_rows(
     """Return a stretch's peak. Given ranks, one above `least` is that of the real cuts."""
     cdef double peak = run_screen(&scan.screen, sample, entries)
     if peak > least and sample.has_ranks:
-        return drop_ties(&scan.screen, entries)
+        return drop_ties(&scan.screen, entries, 0)
     return peak
 
 

@@ -1,11 +1,11 @@
 # Screens: loops that bound the gain of the cut after each of a stretch of sorted rows.
 #
 # They have no branches to guess and never look at a value, so they do not know a real cut from one
-# between equal values. They differ by what the rows carry. Each writes `promises` and returns the
-# highest.
+# between equal values. They differ by what the rows carry. Each writes `promises` and finds the
+# highest, the *peak*.
 
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport UINT16_MAX, int32_t, int64_t, uint16_t, uint32_t, uint64_t
 
 from ctree._engine.impurity cimport (
     CLASSES, GINI, WEIGHT, Measure, class_term, copy, x_log_x,
@@ -17,6 +17,7 @@ from ctree._engine.sample cimport Sample, ranks_differ, position_mask
 
 cdef enum:
     LONGEST_STRETCH = 1024
+    LANES = 4  # each addition waits for the last, so the shortest loop takes several lists at once
     MOST_CLASSES_FOR_CHI_SQUARED = 10  # beyond them it lets too many cuts through
 
 
@@ -27,13 +28,36 @@ cdef enum Method:
     BY_COUNTS  # classes, unweighted: looks the gain itself up in the measure's table
 
 
+cdef struct Lane:
+    const uint32_t* entries
+    double peak
+
+
+cdef struct OneLane:
+    Lane[1] lanes
+
+
+cdef struct AllLanes:
+    Lane[LANES] lanes
+
+
+ctypedef fused Road:
+    OneLane
+    AllLanes
+
+ctypedef fused Outcome:
+    uint16_t
+    double
+
+
 cdef struct Screen:
     Method method
     Py_ssize_t count
     const Measure* measure
     const Whole* whole
     const double* before  # the low side at the start of the stretch
-    double* promises
+    double* promises  # one stretch for each lane
+    Py_ssize_t room  # for the promises of one
 
     # By row of the stretch. Without weights these depend only on the row's number, so all columns
     # of a node share them, and no division is left in the loop.
@@ -50,8 +74,8 @@ cdef struct Screen:
 cdef inline int equip_screen(
     Screen* screen, Arena arena, Py_ssize_t most_rows, Py_ssize_t most_classes
 ) except -1 nogil:
-    most_rows = min(most_rows, <Py_ssize_t>LONGEST_STRETCH)
-    screen.promises, screen.factors = arena.doubles(most_rows), arena.doubles(most_rows)
+    screen.room = min(most_rows, <Py_ssize_t>LONGEST_STRETCH) | 8
+    screen.promises, screen.factors = arena.doubles(LANES * screen.room), arena.doubles(screen.room)
     screen.class_weights = arena.doubles(most_classes)
     screen.counts = <uint64_t*>arena.reserve(most_classes * sizeof(uint64_t))
     screen.start_counts = <uint64_t*>arena.reserve(most_classes * sizeof(uint64_t))
@@ -102,18 +126,30 @@ cdef inline void prepare_counts(Screen* screen) noexcept nogil:
 cdef inline double run_screen(
     const Screen* screen, const Sample* sample, const uint32_t* entries
 ) noexcept nogil:
+    cdef OneLane road
     if screen.method == BY_COUNTS:
         return by_counts(screen, sample, entries)
     if screen.method == BY_DEVIATION:
-        return by_deviation(screen, sample[0], entries)
+        road.lanes[0].entries = entries
+        run_lanes(screen, sample, &road)
+        return road.lanes[0].peak
     if screen.method == BY_TERMS:
         return by_terms(screen, sample, entries)
     return by_deviations(screen, sample, entries)
 
 
-cdef inline double drop_ties(const Screen* screen, const uint32_t* entries) noexcept nogil:
-    """Withdraw the promises between equal codes, and return the highest of the rest."""
-    cdef double* promises = screen.promises
+cdef inline void run_lanes(const Screen* screen, const Sample* sample, Road* road) noexcept nogil:
+    if sample.labels == NULL:
+        by_deviation(screen, sample, sample.targets, road)
+    else:
+        by_deviation(screen, sample, sample.labels, road)
+
+
+cdef inline double drop_ties(
+    const Screen* screen, const uint32_t* entries, Py_ssize_t lane
+) noexcept nogil:
+    """Withdraw the promises between equal ranks, and return the highest of the rest."""
+    cdef double* promises = screen.promises + lane * screen.room
     cdef double[2] changes = [-INFINITY, 0]
     cdef double peak = -INFINITY
     cdef Py_ssize_t index
@@ -123,33 +159,35 @@ cdef inline double drop_ties(const Screen* screen, const uint32_t* entries) noex
     return peak
 
 
-cdef inline double by_deviation(
-    const Screen* screen, Sample sample, const uint32_t* entries
+cdef inline void by_deviation(
+    const Screen* screen, const Sample* sample, const Outcome* outcomes, Road* road
 ) noexcept nogil:
     cdef double total_weight = screen.whole.total[WEIGHT], low_weight = screen.before[WEIGHT]
     cdef double mean = screen.whole.means[0], scale = screen.whole.scales[0] * total_weight
-    cdef double deviation = deviation_of(screen.whole, screen.before, 0), peak = 0, step, factor
+    cdef double start = deviation_of(screen.whole, screen.before, 0), step, factor, promise
+    cdef double[LANES] deviations = [start, start, start, start], peaks = [0, 0, 0, 0]
     cdef double[2] class_steps = [1 - mean, -mean]
-    cdef const double* factors = screen.factors
-    cdef double* promises = screen.promises
-    cdef Py_ssize_t index, position
-    cdef uint32_t mask = position_mask(&sample)
+    cdef const double* weights = sample.weights if Road is OneLane else NULL
+    cdef Py_ssize_t index, lane, position, lane_count = sizeof(Road) // sizeof(Lane)
+    cdef uint32_t mask = position_mask(sample) if Road is OneLane else UINT16_MAX
     for index in range(screen.count):
-        position = entries[index] & mask
-        if sample.labels == NULL:
-            step = sample.targets[position] - mean
-        else:
-            step = class_steps[sample.labels[position]]
-        if sample.weights == NULL:
-            factor = factors[index]
-        else:
-            step *= sample.weights[position]
-            low_weight += sample.weights[position]
-            factor = scale / balance_of(total_weight, low_weight)
-        deviation += step
-        promises[index] = deviation * deviation * factor
-        peak = max(promises[index], peak)
-    return peak
+        factor = screen.factors[index] if weights == NULL else 0
+        for lane in range(lane_count):
+            position = road.lanes[lane].entries[index] & mask
+            if Outcome is double:
+                step = outcomes[position] - mean
+            else:
+                step = class_steps[outcomes[position]]
+            if weights != NULL:
+                step *= weights[position]
+                low_weight += weights[position]
+                factor = scale / balance_of(total_weight, low_weight)
+            deviations[lane] += step
+            promise = deviations[lane] * deviations[lane] * factor
+            screen.promises[lane * screen.room + index] = promise
+            peaks[lane] = max(promise, peaks[lane])
+    for lane in range(lane_count):
+        road.lanes[lane].peak = peaks[lane]
 
 
 cdef inline double by_deviations(

@@ -8,7 +8,7 @@ from ctree._engine.counting cimport add_rows, count_known
 from ctree._engine.impurity cimport WEIGHT, clear, x_log_x
 from ctree._engine.judging cimport FRACTIONAL, LEARN, place_whole, whole_to_divide
 from ctree._engine.levels cimport Ranked, search_levels
-from ctree._engine.nodes cimport BLEND, LEVELS, STOP, Listing, Test, new_test
+from ctree._engine.nodes cimport BLEND, LEVELS, STOP, THRESHOLD, Listing, Test, new_test
 from ctree._engine.sample cimport GAP_KEY, is_keyed, is_sorted, position_mask
 from ctree._engine.scanning cimport MOST_BLOCKS, Run, SortedRows, begin
 from ctree._engine.screening cimport equip_screen
@@ -64,7 +64,7 @@ cdef class Searcher:
         self, const Judge* judge, Shape shape, const Table* table, double bar, Candidate* best
     ) noexcept nogil:
         cdef const double* gaps = table.statistics + table.count * judge.measure.width
-        search(self, judge, shape, Ascending(table, NULL, gaps), bar, best)
+        search(self, judge, shape, Ascending(table, NULL, gaps, False), bar, best)
 
     cdef int write_split(
         self, Node* node, const Judge* judge, Py_ssize_t column, Shape shape, const Table* table,
@@ -96,7 +96,7 @@ cdef inline void search_sorted(
     clear(searcher.gaps, judge.measure.width if attribute.has_gaps else WEIGHT + 1)
     if known < sample.count:
         add_rows(sample, positions + known, sample.count - known, searcher.gaps)
-    search(searcher, judge, attribute.shape, Ascending(NULL, &rows, searcher.gaps), bar, best)
+    search(searcher, judge, THRESHOLD, Ascending(NULL, &rows, searcher.gaps, True), bar, best)
 
 
 cdef void search_keyed(
@@ -105,7 +105,7 @@ cdef void search_keyed(
 ) noexcept nogil:
     cdef const double* gaps = searcher.bound_column(judge, attribute, sample, keys, bar)
     cdef SortedRows rows = searcher.sieve.sift(&searcher.scan, attribute, sample, keys)
-    search(searcher, judge, attribute.shape, Ascending(NULL, &rows, gaps), searcher.scan.bar, best)
+    search(searcher, judge, THRESHOLD, Ascending(NULL, &rows, gaps, False), searcher.scan.bar, best)
     best.kept_count = rows.count
     best.low_key = GAP_KEY - 1  # if the split parts the gaps from all the rest
     if best.gain > -INFINITY and best.low_count < rows.count:

@@ -9,7 +9,7 @@ from ctree._engine.counting cimport Counts
 from ctree._engine.impurity cimport ROWS, Measure, add, clear, copy
 from ctree._engine.judging cimport LEARN, gain_of, is_large_enough, leaves_enough, promise_of
 from ctree._engine.radix cimport pair_of
-from ctree._engine.sample cimport GAP_KEY, TILE_ROWS, part_of
+from ctree._engine.sample cimport GAP_KEY, TILE_ROWS, take_part
 from ctree._engine.scanning cimport least_promise
 from ctree._engine.sorting cimport sort_rows
 
@@ -107,11 +107,13 @@ cdef const Table* count_bins(
 ) noexcept nogil:
     cdef Counts counts = sieve.counter.start(sample, sieve.bins.count)
     cdef uint32_t[TILE_ROWS] codes
+    cdef Sample tile
     cdef Py_ssize_t start = 0, length
     while start < sample.count:
         length = min(sample.count - start, <Py_ssize_t>TILE_ROWS)
         write_codes(sieve.bins, keys + start, length, codes)
-        sieve.counter.add(counts, part_of(sample, start, length), codes)
+        take_part(&tile, sample, start, length)
+        sieve.counter.add(counts, tile, codes)
         start += length
     return sieve.counter.finish(counts, sieve.numbers, sieve.bins.count)
 

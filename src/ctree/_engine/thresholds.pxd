@@ -1,4 +1,5 @@
-from libc.math cimport isfinite
+from libc.float cimport DBL_EPSILON
+from libc.math cimport fabs, isfinite
 
 from ctree._engine.counting cimport Table
 from ctree._engine.judging cimport Candidate, Whole
@@ -10,6 +11,7 @@ cdef struct Ascending:
     const Table* table
     const SortedRows* rows
     const double* gaps  # the statistics of the other rows
+    bint is_list  # the rows are a sample's whole sorted list, which stays as it is until the split
 
 
 cdef void search_threshold(
@@ -23,3 +25,10 @@ cdef inline double midpoint(double low, double high) noexcept nogil:
     if not isfinite(middle):
         middle = low / 2 + high / 2
     return middle if low <= middle < high else low
+
+
+cdef inline double threshold_between(double low, double high, bint rounds_up) noexcept nogil:
+    """C4.5 will lower it to a training value, and one that is halfway must not fall just above."""
+    cdef double middle = midpoint(low, high)
+    cdef double raised = middle + 4 * DBL_EPSILON * max(fabs(low), fabs(high))
+    return raised if rounds_up and raised < high else middle

@@ -1,7 +1,6 @@
 """Search a column of numbers, or of ordered levels, for its best two-way cut."""
 
-from libc.float cimport DBL_EPSILON
-from libc.math cimport INFINITY, fabs, log2
+from libc.math cimport INFINITY, NAN, log2
 
 from ctree._engine.counting cimport sorted_value
 from ctree._engine.impurity cimport ROWS, WEIGHT, subtract, x_log_x
@@ -55,7 +54,6 @@ cdef void search_as_c45(
         sweep(scan, &whole, column, NULL, tolerance, INFINITY)
     if scan.best.gain - charge >= tolerance:
         adopt(best, scan, column)
-        best.threshold = rounded_up(best.threshold, column, best.low_count)
         best.corrected_gain = best.gain - charge
 
 
@@ -90,17 +88,11 @@ cdef inline Py_ssize_t length_of(const Ascending* column) noexcept nogil:
 cdef inline void adopt(Candidate* best, const Scan* scan, const Ascending* column) noexcept nogil:
     cdef Py_ssize_t low_count = scan.best.low_count
     best.gain, best.low_weight, best.low_count = scan.best.gain, scan.best.low_weight, low_count
-    best.threshold = midpoint(value_of(column, low_count - 1), value_of(column, low_count))
-    best.missing_branch = STOP
-
-
-cdef inline double rounded_up(
-    double middle, const Ascending* column, Py_ssize_t low_count
-) noexcept nogil:
-    """C4.5 will lower it to a training value, and one that is halfway must not fall just above."""
-    cdef double low = value_of(column, low_count - 1), high = value_of(column, low_count)
-    cdef double raised = middle + 4 * DBL_EPSILON * max(fabs(low), fabs(high))
-    return raised if raised < high else middle
+    best.threshold, best.missing_branch = NAN, STOP
+    if not (scan.judge.rules.defers_thresholds and column.is_list):
+        best.threshold = threshold_between(
+            value_of(column, low_count - 1), value_of(column, low_count), scan.judge.rules.by_ratio
+        )
 
 
 cdef void place_gaps(
