@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int32_t, uint32_t
+from libc.stdint cimport uint16_t, uint32_t
 
 from ctree._engine.columns cimport Columns
 from ctree._engine.impurity cimport Measure
@@ -17,6 +17,7 @@ cdef class Dataset:
     cdef Py_ssize_t width  # of statistics over all classes
     cdef Py_ssize_t most_values  # of any coded column
     cdef Py_ssize_t most_branches
+    cdef Py_ssize_t most_variety  # of any column, once `adapt` has looked
 
     cdef Columns columns
     cdef Attribute* attributes
@@ -25,7 +26,7 @@ cdef class Dataset:
     cdef uint32_t* all_positions  # 0, 1, 2, ...
 
     # By row of the table. NULL where they do not apply.
-    cdef const int32_t* labels
+    cdef const uint16_t* labels
     cdef const double* targets
     cdef const double* weights
     cdef bint has_whole_weights
@@ -43,5 +44,6 @@ cdef class Dataset:
     cdef int adapt(self, Rules* rules) except -1
     # Returns room for a sample like the root.
     cdef Sample new_sample(self, Py_ssize_t count, Arena arena) except *
-    cdef int _read_outcome(self, outcome) except -1
+    cdef int _read_labels(self, outcome) except -1
+    cdef int _read_targets(self, outcome) except -1
     cdef int _read_weights(self, weights) except -1

@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.math cimport INFINITY, floor, isfinite
-from libc.stdint cimport UINT16_MAX, uint8_t, uint64_t
+from libc.stdint cimport UINT16_MAX, int32_t, uint8_t, uint64_t
 
 from ctree._engine.coding cimport code_levels, code_numbers
 from ctree._engine.impurity cimport (
@@ -41,7 +41,12 @@ cdef class Dataset:
             raise ValueError("The number of rows or of classes is out of range.")
         self.width = CLASSES + self.class_count if self.class_count else TARGET_WIDTH
         self.arena, self.owners, self.has_whole_weights = Arena(), [], True
-        self._read_outcome(training.outcome)
+        if len(training.outcome) != self.row_count:
+            raise ValueError("There must be one outcome for each row.")
+        if self.class_count:
+            self._read_labels(training.outcome)
+        else:
+            self._read_targets(training.outcome)
         if training.weights is not None:
             self._read_weights(training.weights)
         self.part = training.part
@@ -84,28 +89,27 @@ cdef class Dataset:
             write_keys(self.attributes, &self.root, first, last, watch)
         order_keys(self, first, last, arena, watch)
 
-    cdef int _read_outcome(self, outcome) except -1:
-        cdef const int32_t[::1] labels
-        cdef const double[::1] targets
-        cdef Py_ssize_t row
-        cdef bint is_valid = True
+    cdef int _read_labels(self, outcome) except -1:
+        cdef const int32_t[::1] given = np.ascontiguousarray(outcome, np.int32)
         # A copy, since labels index memory and another thread could change the caller's.
-        outcome = np.array(outcome, np.int32 if self.class_count else np.float64)
-        if len(outcome) != self.row_count:
-            raise ValueError("There must be one outcome for each row.")
-        self.owners.append(outcome)
-        if self.class_count:
-            labels = outcome
-            self.labels = &labels[0]
-            for row in range(self.row_count):
-                is_valid &= 0 <= labels[row] < self.class_count
-        else:
-            targets = outcome
-            self.targets = &targets[0]
-            for row in range(self.row_count):
-                is_valid &= isfinite(targets[row]) != 0
-        if not is_valid:
-            raise ValueError("Outcomes must be class numbers or finite targets.")
+        cdef uint16_t* labels = <uint16_t*>self.arena.reserve(self.row_count * sizeof(uint16_t))
+        cdef Py_ssize_t row
+        cdef int32_t label
+        for row in range(self.row_count):
+            labels[row] = label = given[row]
+            if not 0 <= label < self.class_count:
+                raise ValueError("Outcomes must be class numbers or finite targets.")
+        self.labels = labels
+        return 0
+
+    cdef int _read_targets(self, outcome) except -1:
+        cdef const double[::1] targets = np.array(outcome, np.float64)
+        cdef Py_ssize_t row
+        for row in range(self.row_count):
+            if not isfinite(targets[row]):
+                raise ValueError("Outcomes must be class numbers or finite targets.")
+        self.owners.append(targets.base)
+        self.targets = &targets[0]
         return 0
 
     cdef int _read_weights(self, weights) except -1:
@@ -135,6 +139,7 @@ cdef class Dataset:
             raise ValueError("Squared error is for targets, and the other impurities for classes.")
         for index in range(self.column_count):
             self.divides_rows |= rules.missing == FRACTIONAL and self.attributes[index].has_gaps
+            self.most_variety = max(self.most_variety, self.attributes[index].variety)
         if self.divides_rows and self.root.weights == NULL:
             self.root.weights = self.arena.doubles(self.row_count)
             for index in range(self.row_count):

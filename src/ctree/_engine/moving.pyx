@@ -50,6 +50,8 @@ cdef void move_weights(Partition partition, double* spare) noexcept nogil:
 
 cdef int move_lists(Partition partition, Dataset dataset, Crew crew) except -1 nogil:
     cdef Move move = Move(<void*>partition, dataset.attributes)
+    if partition.front >= 0 and dataset.most_variety >= partition.parent.least_sorted:
+        partition.plan_drops()
     return carry_out(crew, Errand(move_column, &move, dataset.column_count, partition.parent.count))
 
 
@@ -107,14 +109,15 @@ cdef inline void deliver(
 
 cdef inline void halve(Partition partition, Item* items, Item* spare) noexcept nogil:
     """Move items by position, in place. Those of the front only ever move forwards."""
-    cdef const uint32_t* sources = partition.sources
+    cdef const uint32_t* fronts = partition.front_sources
+    cdef const uint32_t* backs = partition.back_sources
     cdef const Branch* back = &partition.branches[1 - partition.front]
     cdef Py_ssize_t index, middle = back.start, back_count = back.count if back.is_open else 0
     for index in range(back_count):
-        spare[index] = items[sources[middle + index]]
+        spare[index] = items[backs[index]]
     if partition.branches[partition.front].is_open:
         for index in range(middle):
-            items[index] = items[sources[index]]
+            items[index] = items[fronts[index]]
     memcpy(items + middle, spare, back_count * sizeof(Item))
 
 

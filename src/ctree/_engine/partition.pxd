@@ -32,9 +32,10 @@ cdef class Partition:
     cdef Py_ssize_t last
     cdef Py_ssize_t front  # of two branches that halve the parent in place, the first; or -1
     # If there is a front, these stand in for the destinations.
+    cdef uint32_t* front_sources  # the positions of its rows
+    cdef uint32_t* back_sources
     cdef uint8_t* is_back  # by position
     cdef uint32_t* drops  # by position: how much lower the row's is in its child
-    cdef uint32_t* sources  # the positions, grouped by branch
     cdef int32_t* branch_of_code
     cdef Arena arena
 
@@ -46,7 +47,9 @@ cdef class Partition:
     cdef void plan(
         self, Py_ssize_t branch_count, Py_ssize_t first, double negligible_share
     ) noexcept nogil
-    # In place of those two: plans one child, of the marked rows, and leaves the parent as it is.
+    # Fills `is_back` and `drops`, which only sorted lists need.
+    cdef void plan_drops(self) noexcept nogil
+    # In place of the first two: plans one child, of the marked rows, and leaves the parent as it is.
     cdef void plan_copy(self, const Sample* parent, const unsigned char* is_kept) noexcept nogil
 
 

@@ -17,7 +17,7 @@ cdef class Partition:
         self.destinations = <uint32_t*>self.arena.reserve_large(most_rows * sizeof(uint32_t))
         self.drops = self.destinations
         self.is_back = <uint8_t*>self.arena.reserve_large(most_rows)
-        self.sources = <uint32_t*>self.arena.reserve_large(most_rows * sizeof(uint32_t))
+        self.front_sources = <uint32_t*>self.arena.reserve_large((most_rows + 2) * sizeof(uint32_t))
         self.branches = <Branch*>self.arena.reserve((most_branches + 1) * sizeof(Branch))
         self.branch_of_code = <int32_t*>self.arena.reserve((most_values + 1) * sizeof(int32_t))
 
@@ -51,6 +51,17 @@ cdef class Partition:
             if size > 2 * self.parent.count:  # the most that a hand's `spare` is sure to hold
                 break
             self.last += 1
+
+    cdef void plan_drops(self) noexcept nogil:
+        cdef const Branch* back = &self.branches[1 - self.front]
+        cdef const int32_t* branch_at = self.branch_at
+        cdef uint8_t* is_back = self.is_back
+        cdef int32_t front = self.front
+        cdef Py_ssize_t position
+        note_drops(self.front_sources, back.start, self.drops)
+        note_drops(self.back_sources, back.count, self.drops)
+        for position in range(self.parent.count):
+            is_back[position] = branch_at[position] ^ front
 
     cdef void plan_copy(self, const Sample* parent, const unsigned char* is_kept) noexcept nogil:
         cdef Py_ssize_t position
@@ -122,10 +133,7 @@ cdef inline void map_codes(
 cdef inline bint group_in_two(Partition partition) noexcept nogil:
     """Do what `group` does, with its counters in registers. Give up if any row is divided."""
     cdef const int32_t* branch_at = partition.branch_at
-    cdef uint8_t* backs = partition.is_back
-    cdef uint32_t* drops = partition.drops
-    cdef uint32_t* sources = partition.sources
-    cdef uint32_t position, drop, count = partition.parent.count, high_count = 0
+    cdef uint32_t position, count = partition.parent.count, high_count = 0
     cdef int32_t all_bits = 0
     for position in range(count):
         high_count += branch_at[position]
@@ -134,17 +142,31 @@ cdef inline bint group_in_two(Partition partition) noexcept nogil:
         return False
     # The larger stays in front, so that fewer entries are copied back, and often none.
     cdef int32_t front = 2 * <size_t>high_count > count
-    cdef uint32_t front_count = max(high_count, count - high_count), back_before = 0, is_back
-    for position in range(count):
-        backs[position] = is_back = branch_at[position] ^ front
-        drops[position] = drop = back_before + ((position - 2 * back_before) & (0 - is_back))
-        sources[position - drop + (front_count & (0 - is_back))] = position
-        back_before += is_back
+    cdef uint32_t front_count = max(high_count, count - high_count)
     partition.front = front
     set_branch(&partition.branches[front], 0, front_count)
     set_branch(&partition.branches[1 - front], front_count, count - front_count)
     set_branch(&partition.branches[2], count, 0)
+    list_sources(partition, front_count)
     return True
+
+
+cdef inline void list_sources(Partition partition, Py_ssize_t front_count) noexcept nogil:
+    """Write each position to both sides and advance only its own, so there is no branch to guess."""
+    cdef const int32_t* branch_at = partition.branch_at
+    cdef uint32_t* fronts = partition.front_sources
+    cdef uint32_t* backs = fronts + front_count + 1
+    cdef Py_ssize_t position, back_count = 0, front = partition.front
+    for position in range(partition.parent.count):
+        fronts[position - back_count] = backs[back_count] = position
+        back_count += branch_at[position] ^ front
+    partition.back_sources = backs
+
+
+cdef inline void note_drops(const uint32_t* sources, uint32_t count, uint32_t* drops) noexcept nogil:
+    cdef uint32_t index
+    for index in range(count):
+        drops[sources[index]] = sources[index] - index
 
 
 cdef inline void set_branch(Branch* branch, Py_ssize_t start, Py_ssize_t count) noexcept nogil:

@@ -1,6 +1,6 @@
 # Finding the best cut of an ordered sequence: of a table's groups, or of a sorted list's rows.
 
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport uint32_t
 
 from ctree._engine.counting cimport value_at
@@ -12,6 +12,7 @@ from ctree._engine.screening cimport Screen
 
 cdef enum:
     MOST_BLOCKS = 2048
+    FEWEST_BLOCKS = 14  # with fewer, counting them costs more than stepping over them saves
 
 
 cdef struct Cut:
@@ -86,16 +87,20 @@ cdef inline bint offer(
     return True
 
 
+cdef inline Py_ssize_t block_rows_for(const Scan* scan, Py_ssize_t count) noexcept nogil:
+    """Return the length of a block, or 0 for none. Longer ones are cheaper but bound loosely."""
+    cdef Py_ssize_t length = scan.judge.rules.block_rows
+    cdef Py_ssize_t shortest = 24 + 4 * scan.whole.component_count
+    if length == 0 or (length < 0 and count < FEWEST_BLOCKS * shortest):
+        return 0
+    if length < 0:
+        length = max(shortest, <Py_ssize_t>(0.75 * sqrt(count)))
+    return max(length, count // MOST_BLOCKS + 1)
+
+
 # `base` is what the low side holds from the start. `order` permutes the groups. Either may be NULL.
 cdef void scan_groups(
     Scan* scan, const double* statistics, const uint32_t* order, Py_ssize_t count,
     const double* base,
 ) noexcept nogil
 cdef void scan_rows(Scan* scan, const SortedRows* rows, const double* base) noexcept nogil
-# In a small node, a column costs more to set up than to scan. This screens all sorted columns
-# without gaps in one go, and gives each a ceiling on its gain, leaving the others' alone.
-# Returns the first column of the highest, or -1.
-cdef Py_ssize_t glance(
-    Scan* scan, const Judge* judge, const Attribute* attributes, const Sample* sample,
-    const Py_ssize_t* columns, Py_ssize_t column_count, double* ceilings,
-) noexcept nogil

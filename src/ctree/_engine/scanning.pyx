@@ -4,19 +4,11 @@ Three tests of rising cost stand before a cut's exact gain: a quick bound on a w
 a careful one, and the cut's own promise. None can hide a winner.
 """
 
-from libc.math cimport sqrt
-
 from ctree._engine.bounding cimport careful_bound, quick_bound
 from ctree._engine.counting cimport add_rows
-from ctree._engine.impurity cimport ENTROPY, ROWS, Measure, add, clear, copy
+from ctree._engine.impurity cimport ROWS, Measure, add, clear, copy
 from ctree._engine.judging cimport gain_of, promise_of
-from ctree._engine.sample cimport is_sorted, list_of, ranks_as_gap, ranks_differ
-from ctree._engine.screening cimport (
-    LANES, LONGEST_STRETCH, AllLanes, drop_ties, prepare_screen, run_lanes, run_screen,
-)
-
-cdef enum:
-    FEWEST_BLOCKS = 14  # with fewer, counting them costs more than stepping over them saves
+from ctree._engine.screening cimport LONGEST_STRETCH, Lane, drop_ties, prepare_screen, run_screen
 
 
 cdef inline void start_from(double* low, const double* base, Py_ssize_t width) noexcept nogil:
@@ -64,73 +56,6 @@ cdef inline void scan_run(Scan* scan, const SortedRows* rows, Run run) noexcept 
         scan_blocks(scan, rows, start, end, block_rows)
     else:
         scan_stretches(scan, rows, start, end)
-
-
-cdef Py_ssize_t glance(
-    Scan* scan, const Judge* judge, const Attribute* attributes, const Sample* sample,
-    const Py_ssize_t* columns, Py_ssize_t column_count, double* ceilings,
-) noexcept nogil:
-    cdef Py_ssize_t index = 0, lane, lane_count, width, column, best = -1, count = sample.count - 1
-    cdef double highest = -INFINITY, peak
-    cdef const uint32_t* entries
-    cdef AllLanes road
-    cdef Py_ssize_t[LANES] chosen
-    scan.judge, scan.whole = judge, &judge.whole
-    width = LANES if sample.weights == NULL and judge.whole.component_count == 1 and judge.measure.criterion != ENTROPY else 1
-    if count > LONGEST_STRETCH or count < 1 or (width == 1 and block_rows_for(scan, count)):
-        return best
-    if count == 1:
-        width = 1
-    clear(scan.before, judge.measure.width)
-    prepare_screen(&scan.screen, &judge.measure, scan.whole, scan.before, sample, count)
-    while index < column_count and highest < judge.whole.cost:
-        lane_count = 0
-        while index < column_count and lane_count < width:
-            column = columns[index]
-            index += 1
-            entries = list_of(sample, column)
-            if not is_sorted(&attributes[column], sample) or (
-                attributes[column].has_gaps and ranks_as_gap(&attributes[column], entries[count])
-            ):
-                continue
-            ceilings[column] = -INFINITY
-            chosen[lane_count], road.lanes[lane_count].entries = column, entries
-            lane_count += ranks_differ(entries[0], entries[count])
-        if lane_count == 1:
-            road.lanes[0].peak = run_screen(&scan.screen, sample, road.lanes[0].entries)
-        elif lane_count:
-            for lane in range(lane_count, LANES):
-                road.lanes[lane].entries = road.lanes[0].entries
-            run_lanes(&scan.screen, sample, &road)
-        for lane in range(lane_count):
-            peak = road.lanes[lane].peak
-            if peak > highest:
-                peak = drop_ties(&scan.screen, road.lanes[lane].entries, lane)
-            ceilings[chosen[lane]] = peak
-            if peak > highest:
-                best, highest = chosen[lane], peak + judge.tolerance
-    return best
-
-
-cdef inline double screen_rows(
-    Scan* scan, const Sample* sample, const uint32_t* entries, double least
-) noexcept nogil:
-    """Return a stretch's peak. Given ranks, one above `least` is that of the real cuts."""
-    cdef double peak = run_screen(&scan.screen, sample, entries)
-    if peak > least and sample.has_ranks:
-        return drop_ties(&scan.screen, entries, 0)
-    return peak
-
-
-cdef inline Py_ssize_t block_rows_for(const Scan* scan, Py_ssize_t count) noexcept nogil:
-    """Return the length of a block, or 0 for none. Longer ones are cheaper but bound loosely."""
-    cdef Py_ssize_t length = scan.judge.rules.block_rows
-    cdef Py_ssize_t shortest = 24 + 4 * scan.whole.component_count
-    if length == 0 or (length < 0 and count < FEWEST_BLOCKS * shortest):
-        return 0
-    if length < 0:
-        length = max(shortest, <Py_ssize_t>(0.75 * sqrt(count)))
-    return max(length, count // MOST_BLOCKS + 1)
 
 
 cdef void scan_blocks(
@@ -181,16 +106,21 @@ cdef inline void scan_stretches(
     Scan* scan, const SortedRows* rows, Py_ssize_t start, Py_ssize_t end
 ) noexcept nogil:
     """Try every cut of a range, the rows before which are in `scan.before`."""
+    cdef Lane* lane = &scan.screen.kept
     cdef Py_ssize_t count
-    cdef double peak
     while True:
         count = min(end - start, <Py_ssize_t>LONGEST_STRETCH)
-        prepare_screen(
-            &scan.screen, &scan.judge.measure, scan.whole, scan.before, rows.sample, count
-        )
-        peak = screen_rows(scan, rows.sample, rows.entries + start, least_promise(scan))
-        if peak > least_promise(scan):
-            settle(scan, rows, start, count, peak)
+        if not (lane.entries == rows.entries + start and count == scan.screen.count):
+            lane.entries = rows.entries + start
+            prepare_screen(
+                &scan.screen, &scan.judge.measure, scan.whole, scan.before, rows.sample, count
+            )
+            run_screen(&scan.screen, rows.sample, lane)
+            if lane.peak > least_promise(scan) and rows.sample.has_ranks:
+                drop_ties(&scan.screen, lane)
+        lane.entries = NULL
+        if lane.peak > least_promise(scan):
+            settle(scan, rows, start, count, lane.peak)
         if start + count == end:
             return
         add_rows(rows.sample, rows.entries + start, count, scan.before)
@@ -219,7 +149,7 @@ cdef double try_cuts(
 ) noexcept nogil:
     """Offer each cut that promises more than `least`, and return the highest gain among them."""
     cdef Py_ssize_t index, counted = 0
-    cdef const double* promises = scan.screen.promises
+    cdef const double* promises = scan.screen.kept.promises
     cdef double gain, highest = -INFINITY
     least = max(least, least_promise(scan))
     copy(scan.low, scan.before, scan.judge.measure.width)

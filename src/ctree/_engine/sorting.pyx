@@ -53,47 +53,42 @@ cdef void sort_rows(
     uint32_t* entries,
 ) noexcept nogil:
     cdef PairRun run = PairRun(0, 0)
-    cdef Py_ssize_t index
     sort_pairs(pairs, pairs + count, count, attribute.has_even_keys)
-    if sample.has_ranks:
-        if not rank_by_keys(pairs, count, entries) or attribute.has_exact_keys:
-            return
-    else:
-        for index in range(count):
-            entries[index] = <uint32_t>pairs[index]
-        if attribute.has_exact_keys and attribute.twins == NULL:
-            return
+    if not write_entries(pairs, count, sample.has_ranks, entries):
+        return
     while next_run(&run, pairs, count, 0, 32):
-        if attribute.twins != NULL and not sample.has_ranks:
-            for index in range(run.start, run.end):
-                mark_twin(attribute, sample.rows[entries[index]])
-        if not attribute.has_exact_keys:
-            sort_run(attribute, sample, run, pairs, count, entries)
+        settle_run(attribute, sample, run, pairs, count, entries)
 
 
-cdef inline bint rank_by_keys(
-    const uint64_t* pairs, Py_ssize_t count, uint32_t* entries
+cdef inline bint write_entries(
+    const uint64_t* pairs, Py_ssize_t count, bint has_ranks, uint32_t* entries
 ) noexcept nogil:
-    """Rank each row by the first place of its key, and say if any key is shared."""
-    cdef uint32_t index, first = 0, sharers = 0, key, last_key = GAP_KEY
+    """Rank the rows as if no two shared a key, and say if any do."""
+    cdef uint32_t rank = 0, step = has_ranks << SHORT_BITS, shares = 0
+    cdef Py_ssize_t index
     for index in range(count):
-        key = pairs[index] >> 32
-        first = first if key == last_key else index
-        entries[index] = first << SHORT_BITS | <uint32_t>pairs[index]
-        sharers, last_key = sharers | first ^ index, key
-    return sharers != 0
+        entries[index] = rank | <uint32_t>pairs[index]
+        rank += step
+    for index in range(1, count):
+        shares |= <uint32_t>(pairs[index] >> 32) == <uint32_t>(pairs[index - 1] >> 32)
+    return shares
 
 
-cdef inline void sort_run(
+cdef inline void settle_run(
     const Attribute* attribute, const Sample* sample, PairRun run, uint64_t* pairs,
     Py_ssize_t count, uint32_t* entries,
 ) noexcept nogil:
+    """Order and rank the rows that share a key. Each takes the first place of its value."""
     cdef Py_ssize_t index
-    if not sort_by_value(attribute, sample, pairs + run.start, pairs + count, run.end - run.start):
-        return
+    cdef bint is_level = attribute.has_exact_keys or not sort_by_value(
+        attribute, sample, pairs + run.start, pairs + count, run.end - run.start
+    )
+    cdef uint32_t rank = run.start << SHORT_BITS if is_level and sample.has_ranks else 0
     for index in range(run.start, run.end):
-        entries[index] = <uint32_t>pairs[index]
-    if sample.has_ranks:
+        entries[index] = rank | <uint32_t>pairs[index]
+        if attribute.twins != NULL:
+            mark_twin(attribute, sample.rows[<uint32_t>pairs[index]])
+    if sample.has_ranks and not is_level:
         rank_by_values(attribute, sample, entries, run.start, run.end)
 
 

@@ -1,6 +1,6 @@
 """Describe a new node from its rows, and put their outcomes in the form that the search wants."""
 
-from libc.stdint cimport int32_t, uint16_t, uint32_t
+from libc.stdint cimport uint16_t, uint32_t
 
 from ctree._engine.counting cimport add_rows
 from ctree._engine.impurity cimport CLASSES, ROWS, SQUARES, SUM, WEIGHT, clear, copy, cost_of
@@ -38,7 +38,7 @@ cdef void write_total(const Task* task, Dataset dataset, double* total) noexcept
 
 
 cdef inline void count_labels(Sample* sample, Dataset dataset, double* total) noexcept nogil:
-    cdef const int32_t* all_labels = dataset.labels
+    cdef const uint16_t* all_labels = dataset.labels
     cdef const uint32_t* rows = sample.rows
     cdef uint16_t* labels = sample.labels
     cdef Py_ssize_t position

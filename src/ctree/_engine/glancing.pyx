@@ -1,0 +1,80 @@
+"""Screen all of a small node's columns in one go, since each costs more to set up than to scan."""
+
+from libc.math cimport INFINITY
+from libc.stdint cimport uint32_t
+
+from ctree._engine.impurity cimport clear
+from ctree._engine.sample cimport MANY, is_sorted, list_of, ranks_as_gap, ranks_differ
+from ctree._engine.scanning cimport block_rows_for
+from ctree._engine.screening cimport (
+    LANES, LONGEST_STRETCH, Lane, drop_ties, prepare_screen, run_all_lanes, run_screen,
+)
+
+
+cdef struct Glance:
+    Scan* scan
+    const Attribute* attributes
+    const Sample* sample
+    double* ceilings
+    Py_ssize_t[LANES] columns  # in the screen's lanes
+    Py_ssize_t lane_count
+    Py_ssize_t favourite
+    double bar  # that the next favourite must clear
+
+
+cdef Py_ssize_t glance(
+    Scan* scan, const Judge* judge, const Attribute* attributes, const Sample* sample,
+    const Py_ssize_t* columns, Py_ssize_t column_count, double* ceilings,
+) noexcept nogil:
+    cdef Py_ssize_t index, cut_count = sample.count - 1
+    scan.judge, scan.whole = judge, &judge.whole
+    if not 0 < cut_count <= LONGEST_STRETCH or block_rows_for(scan, cut_count):
+        return -1
+    clear(scan.before, judge.measure.width)
+    prepare_screen(&scan.screen, &judge.measure, scan.whole, scan.before, sample, cut_count)
+    cdef Glance state
+    state.scan, state.attributes, state.sample, state.ceilings = scan, attributes, sample, ceilings
+    state.lane_count, state.favourite, state.bar = 0, -1, -INFINITY
+    # Of two rows, the first column that parts them is perfect.
+    cdef Py_ssize_t most_lanes = LANES if sample.weights == NULL and cut_count > 1 else 1
+    for index in range(column_count):
+        line_up(&state, columns[index])
+        if state.lane_count == most_lanes or index + 1 == column_count:
+            screen_lanes(&state)
+            if state.bar >= judge.whole.cost:
+                break
+    return state.favourite
+
+
+cdef inline void line_up(Glance* state, Py_ssize_t column) noexcept nogil:
+    """Give a column the next lane, if a screen can bound it and it has more than one value."""
+    cdef const Attribute* attribute = &state.attributes[column]
+    cdef const uint32_t* entries = list_of(state.sample, column)
+    cdef uint32_t last = entries[state.sample.count - 1]
+    if not is_sorted(attribute, state.sample) or attribute.has_gaps and ranks_as_gap(attribute, last):
+        return
+    state.ceilings[column], state.columns[state.lane_count] = -INFINITY, column
+    state.scan.screen.road.lanes[state.lane_count].entries = entries
+    state.lane_count += ranks_differ(entries[0], last)
+
+
+cdef inline void screen_lanes(Glance* state) noexcept nogil:
+    cdef Lane* lanes = state.scan.screen.road.lanes
+    cdef Py_ssize_t lane
+    if state.lane_count == LANES:
+        run_all_lanes(&state.scan.screen, state.sample)
+    for lane in range(state.lane_count):
+        if state.lane_count < LANES:
+            run_screen(&state.scan.screen, state.sample, &lanes[lane])
+        weigh(state, state.columns[lane], &lanes[lane])
+    state.lane_count = 0
+
+
+cdef inline void weigh(Glance* state, Py_ssize_t column, Lane* lane) noexcept nogil:
+    # Where values are many, ties are too few to be worth a pass.
+    if lane.peak > state.bar and state.attributes[column].variety != MANY:
+        drop_ties(&state.scan.screen, lane)
+    state.ceilings[column] = lane.peak
+    if lane.peak > state.bar:
+        state.favourite, state.bar = column, lane.peak + state.scan.judge.tolerance
+        state.scan.screen.kept, lane[0] = lane[0], state.scan.screen.kept
