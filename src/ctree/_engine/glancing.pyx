@@ -7,7 +7,8 @@ from ctree._engine.impurity cimport clear
 from ctree._engine.sample cimport MANY, is_sorted, list_of, ranks_as_gap, ranks_differ
 from ctree._engine.scanning cimport block_rows_for
 from ctree._engine.screening cimport (
-    LANES, LONGEST_STRETCH, Lane, drop_ties, prepare_screen, run_all_lanes, run_screen,
+    BY_DEVIATION, LANES, LONGEST_STRETCH, Lane, drop_ties, method_for, prepare_screen,
+    run_all_lanes, run_screen,
 )
 
 
@@ -28,7 +29,7 @@ cdef Py_ssize_t glance(
 ) noexcept nogil:
     cdef Py_ssize_t index, cut_count = sample.count - 1
     scan.judge, scan.whole = judge, &judge.whole
-    if not 0 < cut_count <= LONGEST_STRETCH or block_rows_for(scan, cut_count):
+    if not 0 < cut_count <= LONGEST_STRETCH or prefers_blocks(scan, sample):
         return -1
     clear(scan.before, judge.measure.width)
     prepare_screen(&scan.screen, &judge.measure, scan.whole, scan.before, sample, cut_count)
@@ -44,6 +45,16 @@ cdef Py_ssize_t glance(
             if state.bar >= judge.whole.cost:
                 break
     return state.favourite
+
+
+cdef inline bint prefers_blocks(const Scan* scan, const Sample* sample) noexcept nogil:
+    """The shortest screen, in lanes, takes no longer than counting the rows into blocks would."""
+    cdef bint is_shortest = sample.weights == NULL and method_for(
+        &scan.judge.measure, scan.whole, sample
+    ) == BY_DEVIATION
+    if is_shortest and scan.judge.rules.block_rows < 0:
+        return False
+    return block_rows_for(scan, sample.count - 1) > 0
 
 
 cdef inline void line_up(Glance* state, Py_ssize_t column) noexcept nogil:

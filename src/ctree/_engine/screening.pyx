@@ -8,7 +8,6 @@ from ctree._engine.judging cimport balance_of, deviation_of
 from ctree._engine.sample cimport position_mask, ranks_differ
 
 cdef enum:
-    MOST_CLASSES_FOR_CHI_SQUARED = 10  # beyond them it lets too many cuts through
     STAGGER = 8  # lest the lanes' promises all share their cache sets
 
 # A loop over these is compiled for each, with the number of lanes as a constant.
@@ -41,17 +40,14 @@ cdef void prepare_screen(
     cdef double total = whole.total[WEIGHT], low = before[WEIGHT], scale = whole.scales[0] * total
     cdef int32_t index
     screen.measure, screen.whole, screen.before, screen.count = measure, whole, before, count
-    screen.method = BY_DEVIATION if whole.component_count == 1 else BY_DEVIATIONS
-    if sample.weights != NULL:
-        if measure.criterion != GINI and whole.component_count > MOST_CLASSES_FOR_CHI_SQUARED:
-            screen.method = BY_TERMS
-            sum_terms(screen)
-        return
-    if sample.labels != NULL and (measure.criterion != GINI or whole.component_count > 1):
+    screen.method = method_for(measure, whole, sample)
+    if screen.method == BY_TERMS:
+        sum_terms(screen)
+    elif screen.method == BY_COUNTS:
         prepare_counts(screen)
-        return
-    for index in range(1, <int32_t>count + 1):
-        screen.factors[index - 1] = scale / ((low + index) * (total - low - index))
+    elif sample.weights == NULL:
+        for index in range(1, <int32_t>count + 1):
+            screen.factors[index - 1] = scale / ((low + index) * (total - low - index))
 
 
 cdef inline void sum_terms(Screen* screen) noexcept nogil:
@@ -66,7 +62,6 @@ cdef inline void sum_terms(Screen* screen) noexcept nogil:
 cdef inline void prepare_counts(Screen* screen) noexcept nogil:
     cdef int64_t low, high
     cdef Py_ssize_t index
-    screen.method = BY_COUNTS
     sum_terms(screen)
     for index in range(CLASSES, screen.measure.width):
         low = <int64_t>screen.before[index]
