@@ -53,7 +53,8 @@ cdef inline Py_ssize_t least_worth_sorting(
     )
     if forced >= 0:
         return variety if count <= forced and is_short(count) else PILED
-    if count > MOST_ROWS_TO_SORT and not task.sifts_poorly:
+    cdef Py_ssize_t most_rows = MOST_ROWS_TO_SORT * (2 if levels_left > 2 * LEVELS_TO_REPAY else 1)
+    if count > most_rows and not task.sifts_poorly:
         return PILED
     if count > MOST_ROWS_TO_SORT_ANYWAY and (levels_left < LEVELS_TO_REPAY or searches_few):
         return PILED

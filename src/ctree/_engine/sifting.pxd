@@ -20,6 +20,7 @@ cdef struct Bins:
     int32_t count
     int32_t origin
     float scale
+    bint has_gaps
 
 
 @cython.final

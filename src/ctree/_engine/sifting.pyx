@@ -6,7 +6,7 @@ from libc.stdint cimport INT32_MAX
 
 from ctree._engine.bounding cimport careful_bound, quick_bound
 from ctree._engine.counting cimport Counts
-from ctree._engine.impurity cimport ROWS, Measure, add, clear, copy
+from ctree._engine.impurity cimport ROWS, Measure, clear, copy
 from ctree._engine.judging cimport LEARN, gain_of, is_large_enough, leaves_enough, promise_of
 from ctree._engine.radix cimport pair_of
 from ctree._engine.sample cimport GAP_KEY, TILE_ROWS, take_part
@@ -17,8 +17,9 @@ cdef enum:
     MOST_BINS = 4096
     MOST_BIN_CELLS = 1 << 15  # so that the counts stay in the cache
     FEWEST_BINS = 4
+    BINS_PER_SPAN = 4
 
-cdef double BINS_PER_ROOT = 1.5  # of the number of rows
+cdef double BINS_PER_ROOT = 2  # of the number of rows
 
 
 @cython.final
@@ -47,7 +48,7 @@ cdef class Sieve:
         if length > 0:
             bin_count = sample.count // length
         bin_count = min(max(bin_count, <Py_ssize_t>FEWEST_BINS), self.most_bins)
-        self.bins = choose_bins(keys, sample.count, bin_count)
+        self.bins = choose_bins(keys, sample.count, bin_count, attribute.has_gaps)
         self.table = count_bins(self, sample, keys)
         return self.table.statistics + self.table.count * scan.judge.measure.width
 
@@ -76,17 +77,17 @@ cdef class Sieve:
 
 
 cdef inline Bins choose_bins(
-    const uint32_t* keys, Py_ssize_t count, int32_t bin_count
+    const uint32_t* keys, Py_ssize_t count, int32_t bin_count, bint has_gaps
 ) noexcept nogil:
     """Divide the range of some of the keys. The bins at the ends will take what lies beyond."""
     cdef int32_t lowest = INT32_MAX, highest = 0, half
-    cdef Py_ssize_t index = 0, step = max(count // (2 * bin_count), 1)
+    cdef Py_ssize_t index = 0, step = max(count // bin_count, 1)
     while index < count:
         half = keys[index] >> 1
         lowest, highest = min(lowest, half), max(highest, half * (keys[index] != GAP_KEY))
         index += step
     lowest = min(lowest, highest)
-    return Bins(bin_count, lowest, bin_count / (highest - lowest + 1.0))
+    return Bins(bin_count, lowest, bin_count / (highest - lowest + 1.0), has_gaps)
 
 
 cdef inline void write_codes(
@@ -99,7 +100,9 @@ cdef inline void write_codes(
         place = <float>(<int32_t>(keys[index] >> 1) - bins.origin) * bins.scale
         place = min(place, last)
         place = max(place, <float>0)
-        codes[index] = <int32_t>place + (keys[index] == GAP_KEY)
+        codes[index] = <int32_t>place
+        if bins.has_gaps:
+            codes[index] += keys[index] == GAP_KEY
 
 
 cdef const Table* count_bins(
@@ -121,52 +124,77 @@ cdef const Table* count_bins(
 cdef Py_ssize_t pair_kept_rows(Sieve sieve, const uint32_t* keys, Py_ssize_t count) noexcept nogil:
     cdef uint32_t[TILE_ROWS] codes
     cdef const uint8_t* is_kept = sieve.is_kept
-    cdef uint64_t* pairs = sieve.pairs
+    cdef uint32_t* positions = sieve.positions
     cdef Py_ssize_t index, length, start = 0, kept = 0
     while start < count:
         length = min(count - start, <Py_ssize_t>TILE_ROWS)
         write_codes(sieve.bins, keys + start, length, codes)
         for index in range(length):
-            pairs[kept] = pair_of(keys[start + index], start + index)
+            positions[kept] = start + index
             kept += is_kept[codes[index]]
         start += length
+    for index in range(kept):
+        sieve.pairs[index] = pair_of(keys[positions[index]], positions[index])
     return kept
 
 
 cdef void find_floor(Sieve sieve, Scan* scan) noexcept nogil:
-    """Add up the prefixes from the first, and try the most promising cut between two bins."""
+    """Add up the prefixes from the first, and try the most promising cut between two spans."""
     cdef Py_ssize_t index, count = sieve.table.count, width = scan.judge.measure.width
-    cdef double* prefix = sieve.prefixes
+    cdef Py_ssize_t span = span_for(count)
+    cdef const double* statistics = sieve.table.statistics
+    cdef double* prefixes = sieve.prefixes
+    cdef const double* prefix
     cdef const double* best = NULL
     cdef double promise, gain, highest = least_promise(scan)
-    for index in range(count):
-        copy(prefix + width, prefix, width)
-        prefix += width
-        add(prefix, sieve.table.statistics + index * width, width)
+    for index in range(count * width):
+        prefixes[index + width] = prefixes[index] + statistics[index]
+    for index in range(1, (count + span - 1) // span):
+        prefix = prefixes + index * span * width
         promise = promise_of(scan.whole, prefix)
-        if promise > highest and index + 1 < count and may_cut(scan.whole, prefix, prefix):
+        if promise > highest and may_cut(scan.whole, prefix, prefix):
             best, highest = prefix, promise
     if best != NULL:
         gain = gain_of(&scan.judge.measure, scan.whole, best, scan.high)
         sieve.floor, scan.bar = max(sieve.floor, gain), max(scan.bar, gain - scan.judge.margin)
 
 
+cdef inline Py_ssize_t span_for(Py_ssize_t bin_count) noexcept nogil:
+    return BINS_PER_SPAN if bin_count >= BINS_PER_SPAN * BINS_PER_SPAN else 1
+
+
 cdef void bound_bins(Sieve sieve, Scan* scan) noexcept nogil:
-    cdef const Measure* measure = &scan.judge.measure
-    cdef Py_ssize_t index, width = measure.width
-    cdef const double* before
-    cdef const double* after
+    """Most of a column falls far short of the bar, so a whole span of bins is tried first."""
+    cdef Py_ssize_t index, start = 0, end, count = sieve.table.count
     cdef double bound
-    for index in range(sieve.table.count):
-        before = sieve.prefixes + index * width
-        after = before + width
-        bound = quick_bound(measure, scan.whole, before, after)
-        if not bound <= least_promise(scan):
-            if not may_cut(scan.whole, before, after):
-                continue
-            bound = fmin(bound, careful_bound(measure, scan.whole, before, after, scan.high))
-        sieve.bounds[index] = max(sieve.bounds[index], bound)
-        sieve.ceiling = max(sieve.ceiling, bound)
+    while start < count:
+        end = min(start + span_for(count), count)
+        bound = bound_range(sieve, scan, start, end)
+        for index in range(start, end):
+            raise_bound(
+                sieve, index,
+                bound if bound <= least_promise(scan) else bound_range(sieve, scan, index, index + 1)
+            )
+        start = end
+
+
+cdef inline void raise_bound(Sieve sieve, Py_ssize_t index, double bound) noexcept nogil:
+    sieve.bounds[index] = max(sieve.bounds[index], bound)
+    sieve.ceiling = max(sieve.ceiling, bound)
+
+
+cdef inline double bound_range(
+    Sieve sieve, const Scan* scan, Py_ssize_t start, Py_ssize_t end
+) noexcept nogil:
+    cdef const Measure* measure = &scan.judge.measure
+    cdef const double* before = sieve.prefixes + start * measure.width
+    cdef const double* after = sieve.prefixes + end * measure.width
+    cdef double bound = quick_bound(measure, scan.whole, before, after)
+    if bound <= least_promise(scan):
+        return bound
+    if not may_cut(scan.whole, before, after):
+        return -INFINITY
+    return fmin(bound, careful_bound(measure, scan.whole, before, after, scan.high))
 
 
 cdef inline bint may_cut(

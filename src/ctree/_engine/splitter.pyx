@@ -16,7 +16,7 @@ from ctree._engine.summary cimport write_total
 # Efforts, counted in searches of a keyed column that keep next to no rows.
 cdef double EFFORT_TO_KEEP_ALL = 6
 cdef double USUAL_EFFORT = 2.5  # what the winner alone may take
-cdef double SAVING_PER_COLUMN = 0.3  # that is keyed and not sorted
+cdef double SAVING_PER_COLUMN = 0.7  # that is keyed and not sorted
 
 
 @cython.final
