@@ -46,7 +46,7 @@ def count_rows(training):
     with nogil:
         for column in range(dataset.column_count):
             table = counter.tabulate(
-                &dataset.attributes[column], &task.sample, list_of(&task.sample, column)
+                &dataset.attributes[column], &task.sample, list_of(&task.sample, column), total
             )
             append(table, width, values, statistics)
     return (

@@ -8,7 +8,7 @@ from libc.string cimport memcpy, memset
 from ctree._engine.columns cimport Column, read_cell
 from ctree._engine.memory cimport allocate
 from ctree._engine.nodes cimport LEVELS, THRESHOLD
-from ctree._engine.sample cimport TILE_ROWS, is_short, list_of
+from ctree._engine.sample cimport TILE_ROWS, end_sparse, is_short, list_of
 
 cdef enum:
     GROUP_COLUMNS = 8  # as many float64 as share a cache line
@@ -160,6 +160,21 @@ cdef void rank_values(
         ranks[slots[index].arrival] = index
     for index in range(count):
         codes[index] = ranks[codes[index]]
+
+
+cdef void thin_out(Attribute* attribute, uint32_t* codes, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t position, length = 0
+    cdef uint32_t ones = 0, is_rare
+    if attribute.values == NULL or attribute.value_count > 2 or attribute.has_gaps:
+        return
+    for position in range(count):
+        ones += codes[position]
+    cdef uint32_t common_code = ones > count // 2
+    for position in range(count):
+        is_rare, codes[length] = codes[position] ^ common_code, position
+        length += is_rare
+    end_sparse(codes, length, count)
+    attribute.is_sparse, attribute.rare_code, attribute.variety = True, not common_code, 0
 
 
 cdef int compare_values(const void* first, const void* second) noexcept nogil:

@@ -41,9 +41,10 @@ cdef class Counter:
     cdef uint32_t* present
     cdef Arena arena
 
-    # The table holds until the next call.
+    # `total` is the statistics of the whole sample. The table holds until the next call.
     cdef const Table* tabulate(
-        self, const Attribute* attribute, const Sample* sample, const uint32_t* entries
+        self, const Attribute* attribute, const Sample* sample, const uint32_t* entries,
+        const double* total,
     ) noexcept nogil
     # The same in steps, for codes that are worked out for one part of the sample at a time.
     cdef Counts start(self, const Sample* sample, Py_ssize_t value_count) noexcept nogil

@@ -3,8 +3,10 @@
 cimport cython
 from libc.stdint cimport int32_t
 
-from ctree._engine.impurity cimport clear
-from ctree._engine.sample cimport TILE_ROWS, add_row, is_sorted, position_mask, width_of
+from ctree._engine.impurity cimport clear, copy, subtract
+from ctree._engine.sample cimport (
+    TILE_ROWS, add_row, is_sorted, position_mask, sparse_length, width_of,
+)
 
 ctypedef fused Count:
     uint32_t
@@ -31,7 +33,7 @@ cdef class Counter:
 
     def __cinit__(self, Py_ssize_t most_codes, Py_ssize_t width, Py_ssize_t most_sorted_rows):
         cdef Py_ssize_t cells = (most_codes + 1) * width
-        cdef Py_ssize_t longest = max(most_codes, most_sorted_rows) + 1
+        cdef Py_ssize_t longest = max(most_codes, most_sorted_rows, 2) + 1
         self.arena, self.code_room = Arena(), most_codes + 1
         self.tallies = <uint32_t*>self.arena.reserve_zeros(2 * cells * sizeof(uint32_t))
         self.sums = <double*>self.arena.reserve_zeros(cells * sizeof(double))
@@ -42,9 +44,12 @@ cdef class Counter:
         self.table.statistics = self.arena.doubles(longest * width)
 
     cdef const Table* tabulate(
-        self, const Attribute* attribute, const Sample* sample, const uint32_t* entries
+        self, const Attribute* attribute, const Sample* sample, const uint32_t* entries,
+        const double* total,
     ) noexcept nogil:
-        if is_sorted(attribute, sample):
+        if attribute.is_sparse:
+            tabulate_sparse(&self.table, attribute, sample, entries, total)
+        elif is_sorted(attribute, sample):
             group_sorted(&self.table, attribute, sample, entries)
         else:
             tabulate_codes(self, attribute, sample, entries)
@@ -89,6 +94,31 @@ cdef struct Moments:
     double weight
     double total
     double squares
+
+
+cdef inline void tabulate_sparse(
+    Table* table, const Attribute* attribute, const Sample* sample, const uint32_t* entries,
+    const double* total,
+) noexcept nogil:
+    """Count the rare value's rows; the other's are the rest."""
+    cdef Py_ssize_t index, code, width = width_of(sample)
+    cdef Py_ssize_t length = sparse_length(entries, sample.count)
+    cdef double* rare = table.statistics + attribute.rare_code * width
+    clear(table.statistics, 3 * width)
+    if sample.weights == NULL:
+        add_rows(sample, entries, length, rare)
+    else:
+        for index in range(length):  # this way a row without weight is not counted
+            add_row(sample, entries[index], rare)
+    table.count = 0
+    if 0 < rare[ROWS] < total[ROWS]:
+        subtract(table.statistics + (1 - attribute.rare_code) * width, total, rare, width)
+        table.count, table.values[0], table.values[1] = 2, attribute.values[0], attribute.values[1]
+    else:
+        code = attribute.rare_code if rare[ROWS] else 1 - attribute.rare_code
+        table.count, table.values[0] = 1, attribute.values[code]
+        copy(table.statistics, total, width)
+        clear(table.statistics + width, width)
 
 
 cdef inline void tabulate_codes(

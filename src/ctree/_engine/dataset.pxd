@@ -17,7 +17,9 @@ cdef class Dataset:
     cdef Py_ssize_t width  # of statistics over all classes
     cdef Py_ssize_t most_values  # of any coded column
     cdef Py_ssize_t most_branches
-    cdef Py_ssize_t most_variety  # of any column, once `adapt` has looked
+    # Of any column, once `adapt` has looked.
+    cdef Py_ssize_t most_variety
+    cdef bint has_sparse
 
     cdef Columns columns
     cdef Attribute* attributes

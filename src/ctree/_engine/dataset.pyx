@@ -4,7 +4,7 @@ cimport cython
 from libc.math cimport INFINITY, floor, isfinite
 from libc.stdint cimport UINT16_MAX, int32_t, uint8_t, uint64_t
 
-from ctree._engine.coding cimport code_levels, code_numbers
+from ctree._engine.coding cimport code_levels, code_numbers, thin_out
 from ctree._engine.impurity cimport (
     CLASSES, ENTROPY, SQUARED_ERROR, TARGET_WIDTH, class_term, x_log_x,
 )
@@ -86,6 +86,9 @@ cdef class Dataset:
                     watch.tick(count)
         with nogil:
             code_numbers(self.attributes, &self.root, first, last, self.table_values, arena, watch)
+            for column in range(first, last):
+                thin_out(&self.attributes[column], list_of(&self.root, column), count)
+                watch.tick(count)
             write_keys(self.attributes, &self.root, first, last, watch)
         order_keys(self, first, last, arena, watch)
 
@@ -139,6 +142,7 @@ cdef class Dataset:
             raise ValueError("Squared error is for targets, and the other impurities for classes.")
         for index in range(self.column_count):
             self.divides_rows |= rules.missing == FRACTIONAL and self.attributes[index].has_gaps
+            self.has_sparse |= self.attributes[index].is_sparse
             self.most_variety = max(self.most_variety, self.attributes[index].variety)
         if self.divides_rows and self.root.weights == NULL:
             self.root.weights = self.arena.doubles(self.row_count)

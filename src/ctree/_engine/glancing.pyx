@@ -3,8 +3,12 @@
 from libc.math cimport INFINITY
 from libc.stdint cimport uint32_t
 
-from ctree._engine.impurity cimport clear
-from ctree._engine.sample cimport MANY, is_sorted, list_of, ranks_as_gap, ranks_differ
+from ctree._engine.counting cimport add_rows
+from ctree._engine.impurity cimport ENTROPY, clear
+from ctree._engine.judging cimport gain_of, promise_of
+from ctree._engine.sample cimport (
+    MANY, is_sorted, list_of, ranks_as_gap, ranks_differ, sparse_length,
+)
 from ctree._engine.scanning cimport block_rows_for
 from ctree._engine.screening cimport (
     BY_DEVIATION, LANES, LONGEST_STRETCH, Lane, drop_ties, method_for, prepare_screen,
@@ -39,7 +43,10 @@ cdef Py_ssize_t glance(
     # Of two rows, the first column that parts them is perfect.
     cdef Py_ssize_t most_lanes = LANES if sample.weights == NULL and cut_count > 1 else 1
     for index in range(column_count):
-        line_up(&state, columns[index])
+        if attributes[columns[index]].is_sparse:
+            weigh_sparse(&state, columns[index])
+        else:
+            line_up(&state, columns[index])
         if state.lane_count == most_lanes or index + 1 == column_count:
             screen_lanes(&state)
             if state.bar >= judge.whole.cost:
@@ -55,6 +62,22 @@ cdef inline bint prefers_blocks(const Scan* scan, const Sample* sample) noexcept
     if is_shortest and scan.judge.rules.block_rows < 0:
         return False
     return block_rows_for(scan, sample.count - 1) > 0
+
+
+cdef inline void weigh_sparse(Glance* state, Py_ssize_t column) noexcept nogil:
+    """Work out the gain of a column's only cut."""
+    cdef Scan* scan = state.scan
+    cdef const uint32_t* entries = list_of(state.sample, column)
+    cdef Py_ssize_t length = sparse_length(entries, state.sample.count)
+    state.ceilings[column] = -INFINITY
+    if 0 < length < state.sample.count:
+        clear(scan.low, scan.judge.measure.width)
+        add_rows(state.sample, entries, length, scan.low)
+        state.ceilings[column] = promise_of(scan.whole, scan.low)
+        if state.ceilings[column] > state.bar and scan.judge.measure.criterion == ENTROPY:
+            state.ceilings[column] = gain_of(&scan.judge.measure, scan.whole, scan.low, scan.high)
+        if state.ceilings[column] > state.bar:
+            state.favourite, state.bar = column, state.ceilings[column] + scan.judge.tolerance
 
 
 cdef inline void line_up(Glance* state, Py_ssize_t column) noexcept nogil:

@@ -6,7 +6,9 @@ from libc.string cimport memcpy
 from ctree._engine.crew cimport Hand, Errand, carry_out
 from ctree._engine.nodes cimport BLEND
 from ctree._engine.partition cimport Branch, size_of
-from ctree._engine.sample cimport Attribute, is_sorted, list_of, position_mask, ranks_differ
+from ctree._engine.sample cimport (
+    Attribute, end_sparse, is_sorted, list_of, position_mask, ranks_differ, sparse_length,
+)
 
 ctypedef fused Item:
     uint32_t
@@ -50,7 +52,9 @@ cdef void move_weights(Partition partition, double* spare) noexcept nogil:
 
 cdef int move_lists(Partition partition, Dataset dataset, Crew crew) except -1 nogil:
     cdef Move move = Move(<void*>partition, dataset.attributes)
-    if partition.front >= 0 and dataset.most_variety >= partition.parent.least_sorted:
+    if partition.front >= 0 and (
+        dataset.has_sparse or dataset.most_variety >= partition.parent.least_sorted
+    ):
         partition.plan_drops()
     return carry_out(crew, Errand(move_column, &move, dataset.column_count, partition.parent.count))
 
@@ -65,14 +69,17 @@ cdef inline void move_list(
     Partition partition, const Attribute* attribute, Py_ssize_t column, uint32_t* spare
 ) noexcept nogil:
     cdef uint32_t* entries = list_of(&partition.parent, column)
-    if not is_sorted(attribute, &partition.parent):
+    cdef Py_ssize_t count = partition.parent.count
+    if not (attribute.is_sparse or is_sorted(attribute, &partition.parent)):
         move_by_position(partition, column, spare)
     elif partition.front < 0:
-        deal_sorted(partition, column, spare)
+        deal_entries(partition, column, attribute.is_sparse, spare)
+    elif attribute.is_sparse:
+        halve_sparse(partition, entries, spare)
     elif not partition.parent.has_ranks:  # given constant masks, the loop is shorter
-        halve_sorted(partition, entries, UINT32_MAX, spare)
-    elif ranks_differ(entries[0], entries[partition.parent.count - 1]):
-        halve_sorted(partition, entries, UINT16_MAX, spare)
+        halve_entries(partition, entries, count, UINT32_MAX, spare)
+    elif ranks_differ(entries[0], entries[count - 1]):
+        halve_entries(partition, entries, count, UINT16_MAX, spare)
     else:
         halve_level(partition, entries)
 
@@ -121,15 +128,28 @@ cdef inline void halve(Partition partition, Item* items, Item* spare) noexcept n
     memcpy(items + middle, spare, back_count * sizeof(Item))
 
 
-cdef inline void halve_sorted(
-    Partition partition, uint32_t* entries, uint32_t mask, uint32_t* spare
+cdef inline void halve_sparse(Partition partition, uint32_t* entries, uint32_t* spare) noexcept nogil:
+    cdef const Branch* back = &partition.branches[1 - partition.front]
+    cdef Py_ssize_t length = sparse_length(entries, partition.parent.count), back_length = 0
+    if length:
+        back_length = halve_entries(partition, entries, length, UINT32_MAX, spare)
+    end_sparse(entries, length - back_length, back.start)
+    end_sparse(entries + back.start, back_length, back.count)
+
+
+cdef inline Py_ssize_t halve_entries(
+    Partition partition, uint32_t* entries, Py_ssize_t count, uint32_t mask, uint32_t* spare
 ) noexcept nogil:
-    """Write each entry to both sides and advance only its own, so there is no branch to guess."""
+    """Renumber entries, move the back's to its list, and return how many those are.
+
+    Each is written to both sides and only its own advances, so there is no branch to guess.
+    """
+    cdef const Branch* back = &partition.branches[1 - partition.front]
     cdef const uint8_t* is_back = partition.is_back
     cdef const uint32_t* drops = partition.drops
     cdef uint32_t entry, position
-    cdef bint keeps_back = partition.branches[1 - partition.front].is_open
-    cdef Py_ssize_t index, step, back_count = 0, count = partition.parent.count
+    cdef bint keeps_back = back.is_open
+    cdef Py_ssize_t index, step, back_count = 0
     for index in range(count):
         position = entries[index] & mask
         entry, step = entries[index] - drops[position], is_back[position]
@@ -138,7 +158,8 @@ cdef inline void halve_sorted(
             spare[back_count] = entry
         back_count += step
     if keeps_back:
-        memcpy(entries + count - back_count, spare, back_count * sizeof(uint32_t))
+        memcpy(entries + back.start, spare, back_count * sizeof(uint32_t))
+    return back_count
 
 
 cdef inline void halve_level(Partition partition, uint32_t* entries) noexcept nogil:
@@ -149,18 +170,21 @@ cdef inline void halve_level(Partition partition, uint32_t* entries) noexcept no
         entries[index] = rank | (index if index < middle else index - middle)
 
 
-cdef void deal_sorted(Partition partition, Py_ssize_t column, void* spare) noexcept nogil:
-    """Deal a sorted list out to any number of children, a divided row to each of them."""
+cdef void deal_entries(
+    Partition partition, Py_ssize_t column, bint is_sparse, void* spare
+) noexcept nogil:
+    """Deal a sorted or sparse list out to any number of children, a divided row to each of them."""
     cdef const uint32_t* entries = list_of(&partition.parent, column)
     cdef const Branch* branches = partition.branches
     cdef Py_ssize_t index, branch, first = partition.first, last = partition.last
+    cdef Py_ssize_t length, count = partition.parent.count
     cdef uint32_t** cursors = <uint32_t**>spare
     cdef uint32_t* dealt = <uint32_t*>(cursors + partition.branch_count)
     cdef uint32_t position, destination, divided_start = branches[partition.branch_count].start
     for branch in range(first, last):
         cursors[branch] = dealt
         dealt += size_of(&branches[branch])
-    for index in range(partition.parent.count):
+    for index in range(sparse_length(entries, count) if is_sparse else count):
         position = entries[index] & position_mask(&partition.parent)
         branch = partition.branch_at[position]
         destination = entries[index] - position + partition.destinations[position]
@@ -170,12 +194,12 @@ cdef void deal_sorted(Partition partition, Py_ssize_t column, void* spare) noexc
             for branch in range(first, last):
                 if branches[branch].divided_count:
                     append(&cursors[branch], destination - divided_start + branches[branch].count)
+    dealt = <uint32_t*>(cursors + partition.branch_count)
     for branch in range(first, last):
-        index = size_of(&branches[branch])
-        memcpy(
-            list_of(branches[branch].sample, column), cursors[branch] - index,
-            index * sizeof(uint32_t),
-        )
+        length, count = cursors[branch] - dealt, size_of(&branches[branch])
+        memcpy(list_of(branches[branch].sample, column), dealt, length * sizeof(uint32_t))
+        end_sparse(list_of(branches[branch].sample, column), length, count)
+        dealt += count
 
 
 cdef inline void append(uint32_t** cursor, uint32_t entry) noexcept nogil:

@@ -4,7 +4,9 @@ cimport cython
 
 from ctree._engine.counting cimport count_known, value_at
 from ctree._engine.nodes cimport BLEND, LEVELS, branch_of
-from ctree._engine.sample cimport GAP_KEY, is_keyed, is_sorted, list_of, position_mask, weight_at
+from ctree._engine.sample cimport (
+    GAP_KEY, is_keyed, is_sorted, list_of, position_mask, sparse_length, weight_at,
+)
 
 
 @cython.final
@@ -27,7 +29,9 @@ cdef class Partition:
     ) noexcept nogil:
         """Apply a test through its column's list, which is nearer in memory than the values."""
         self.parent = parent[0]
-        if is_sorted(attribute, parent):
+        if attribute.is_sparse:
+            compare_sparse(self, attribute, test)
+        elif is_sorted(attribute, parent):
             compare_places(
                 self, attribute, list_of(parent, test.column), split.low_count, missing_branch
             )
@@ -81,6 +85,19 @@ cdef inline void compare_places(
     cdef Py_ssize_t index, known = count_known(attribute, &partition.parent, entries)
     for index in range(partition.parent.count):
         branch_at[entries[index] & mask] = index >= low_count if index < known else missing_branch
+
+
+cdef inline void compare_sparse(
+    Partition partition, const Attribute* attribute, const Test* test
+) noexcept nogil:
+    cdef const uint32_t* entries = list_of(&partition.parent, test.column)
+    cdef int32_t* branch_at = partition.branch_at
+    cdef int32_t rare_branch = branch_of(test, attribute.values[attribute.rare_code])
+    cdef Py_ssize_t index
+    for index in range(partition.parent.count):
+        branch_at[index] = 1 - rare_branch
+    for index in range(sparse_length(entries, partition.parent.count)):
+        branch_at[entries[index]] = rare_branch
 
 
 cdef inline void compare_codes(

@@ -13,6 +13,7 @@ from ctree._engine.nodes cimport Shape
 
 cdef enum:
     GAP_KEY = 0xFFFFFFFF
+    UNFILLED = 0x80000000
     SHORT_BITS = 16  # a *short* sample has positions that fit in these
     GAP_RANK = (1 << SHORT_BITS) - 1  # in a column that was keyed
     TILE_ROWS = 512  # few enough to stay in the cache from one pass over them to the next
@@ -26,14 +27,18 @@ cdef struct Attribute:
     #   keyed, if values is NULL: for each position its key, and GAP_KEY for a gap;
     #   sorted: the positions in ascending order of value, gaps last. In a short sample an entry has
     #     a *rank* above its position, which equal values share: the code, if the column was coded.
-    # A list starts coded or keyed. Once it is sorted, so are those of all the nodes below.
+    #   sparse, if it has at most two values and no gaps: the positions of the rare one. If they do
+    #     not fill the list, its last entry is their number, marked UNFILLED.
+    # A coded or keyed list may come to be sorted, and then so are those of all the nodes below.
     const Column* source
     Shape shape
     bint has_gaps
-    Py_ssize_t variety  # its value_count, MANY, PILED, or 0 for levels without order
+    Py_ssize_t variety  # its value_count, MANY, PILED, or 0 if it is never to be sorted
 
     Py_ssize_t value_count
     double* values  # ascending, then NaN
+    bint is_sparse
+    int rare_code
 
     double origin  # what keys measure from
     bint has_exact_keys  # no two values share one
@@ -84,6 +89,15 @@ cdef inline bint ranks_differ(uint32_t entry, uint32_t other) noexcept nogil:
 
 cdef inline bint ranks_as_gap(const Attribute* attribute, uint32_t entry) noexcept nogil:
     return entry >> SHORT_BITS == (GAP_RANK if attribute.values == NULL else attribute.value_count)
+
+
+cdef inline Py_ssize_t sparse_length(const uint32_t* entries, Py_ssize_t count) noexcept nogil:
+    return entries[count - 1] ^ UNFILLED if entries[count - 1] & UNFILLED else count
+
+
+cdef inline void end_sparse(uint32_t* entries, Py_ssize_t length, Py_ssize_t count) noexcept nogil:
+    if length < count:
+        entries[count - 1] = UNFILLED | length
 
 
 cdef inline void mark_twin(const Attribute* attribute, uint32_t row) noexcept nogil:

@@ -46,7 +46,7 @@ cdef class Searcher:
         elif is_keyed(attribute, sample):
             search_keyed(self, judge, attribute, sample, entries, bar, best)
         else:
-            table = self.counter.tabulate(attribute, sample, entries)
+            table = self.counter.tabulate(attribute, sample, entries, judge.whole.total)
             self.search_table(judge, attribute.shape, table, bar, best)
 
     cdef const double* bound_column(

@@ -50,7 +50,7 @@ cdef class Splitter:
         cdef const Table* table = NULL
         if attribute.shape == LEVELS:
             table = self.crew.hand.searcher.counter.tabulate(
-                attribute, self.sample, list_of(self.sample, winner)
+                attribute, self.sample, list_of(self.sample, winner), self.judge.whole.total
             )
         task.split = self.candidates[winner]
         task.sifts_poorly = has_keys(self.sample) and sifted_poorly(self)

@@ -19,7 +19,8 @@ cdef class SurrogateFinder:
 
     # The node's rows with their branch for a label. Those without a branch weigh nothing.
     cdef Sample votes
-    cdef double[2] side_weights
+    cdef double* total  # the statistics of the votes
+    cdef double* side_weights
     cdef double tolerance
 
     # Adds the node's surrogates to its tests, and with them replaces each NO_VALUE in branch_at.

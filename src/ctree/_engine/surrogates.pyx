@@ -28,6 +28,8 @@ cdef class SurrogateFinder:
         self.weights = self.arena.doubles(most_rows)
         self.votes.labels = <uint16_t*>self.arena.reserve(most_rows * sizeof(uint16_t))
         self.votes.class_count = 2
+        self.total = self.arena.doubles(WIDTH)
+        self.side_weights = self.total + CLASSES
 
     cdef int complete(
         self, Node* node, const Sample* sample, int32_t* branch_at, Arena tree_arena
@@ -55,22 +57,21 @@ cdef void take_votes(
     SurrogateFinder finder, const Sample* sample, const int32_t* branch_at
 ) noexcept nogil:
     cdef Sample* votes = &finder.votes
-    cdef double[WIDTH] total = [0, 0, 0, 0]
-    cdef Py_ssize_t position
-    cdef bint has_gaps = False
+    cdef Py_ssize_t position, gap_count = 0
     votes.count, votes.rows, votes.weights = sample.count, sample.rows, sample.weights
     votes.lists, votes.list_stride = sample.lists, sample.list_stride
     inherit_order(votes, sample)
     for position in range(sample.count):
         votes.labels[position] = branch_at[position] == 1
-        has_gaps |= branch_at[position] == NO_VALUE
-    if has_gaps:
+        gap_count += branch_at[position] == NO_VALUE
+    if gap_count:
         votes.weights = finder.weights
         for position in range(sample.count):
             votes.weights[position] = weight_at(sample, position) * (branch_at[position] >= 0)
-    add_rows(votes, finder.dataset.all_positions, votes.count, total)
-    finder.side_weights = [total[CLASSES], total[CLASSES + 1]]
-    finder.tolerance = 1e-10 * total[WEIGHT]
+    clear(finder.total, WIDTH)
+    add_rows(votes, finder.dataset.all_positions, votes.count, finder.total)
+    finder.total[ROWS] -= gap_count
+    finder.tolerance = 1e-10 * finder.total[WEIGHT]
 
 
 cdef Py_ssize_t consider(
@@ -80,7 +81,7 @@ cdef Py_ssize_t consider(
     """Put a column's best surrogate in its place among the tests, and return their number."""
     cdef const Attribute* attribute = &finder.dataset.attributes[column]
     cdef const Table* table = finder.counter.tabulate(
-        attribute, &finder.votes, list_of(&finder.votes, column)
+        attribute, &finder.votes, list_of(&finder.votes, column), finder.total
     )
     cdef Test test = new_test(column, attribute.shape, NAN)
     cdef double known_weight = finder.side_weights[0] + finder.side_weights[1]
