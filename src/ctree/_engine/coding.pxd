@@ -15,4 +15,4 @@ cdef void thin_out(Attribute* attribute, uint32_t* codes, Py_ssize_t count) noex
 cdef int code_numbers(
     Attribute* attributes, const Sample* root, Py_ssize_t first, Py_ssize_t last,
     Py_ssize_t most_values, Arena arena, Watch watch,
-) except -1 nogil
+) except -1

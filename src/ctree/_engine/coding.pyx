@@ -1,31 +1,22 @@
 """Index a column that has few values: each row gets the rank of its value, with no sort of rows."""
 
 from libc.math cimport NAN, isnan
-from libc.stdint cimport uint64_t
-from libc.stdlib cimport free, qsort
-from libc.string cimport memcpy, memset
+from libc.stdlib cimport qsort
 
 from ctree._engine.columns cimport Column, read_cell
-from ctree._engine.memory cimport allocate
+from ctree._engine.lexicon cimport GAP_SLOT, Found, Lexicon, enter, list_values, open_lexicon
 from ctree._engine.nodes cimport LEVELS, THRESHOLD
-from ctree._engine.sample cimport TILE_ROWS, end_sparse, is_short, list_of
+from ctree._engine.sample cimport end_sparse, is_short, list_of
 
 cdef enum:
-    GROUP_COLUMNS = 8  # as many float64 as share a cache line
-
-
-cdef struct Found:
-    double value
-    uint32_t arrival  # 1 for the first value found, and so on; 0 stands for a gap
+    GROUP_COLUMNS = 16  # as many float32 as share a cache line
+    GROUP_ROWS = 256  # so few that those lines stay in the cache from one column to the next
 
 
 cdef struct Coding:
     Attribute* attribute
-    uint32_t* codes
-    Found* slots  # a hash table
-    int slot_bits
-    Py_ssize_t most_values
-    Py_ssize_t found
+    uint32_t* codes  # at first, the slots of the values in the lexicon
+    Lexicon lexicon
 
 
 cdef int refuse_level(double value) except -1 with gil:
@@ -56,110 +47,79 @@ cdef int code_levels(
 cdef int code_numbers(
     Attribute* attributes, const Sample* root, Py_ssize_t first, Py_ssize_t last,
     Py_ssize_t most_values, Arena arena, Watch watch,
-) except -1 nogil:
+) except -1:
     cdef Coding[GROUP_COLUMNS] codings
     cdef Py_ssize_t count
-    cdef int slot_bits = 2
-    while (1 << slot_bits) < 4 * most_values:
-        slot_bits += 1
-    cdef size_t size = sizeof(Found) << slot_bits
-    cdef char* memory = <char*>allocate(min(last - first, <Py_ssize_t>GROUP_COLUMNS) * size)
-    try:
+    cdef Arena scratch = Arena()
+    with nogil:
         while first < last:
             count = 0
             while first < last and count < GROUP_COLUMNS:
                 if attributes[first].shape == THRESHOLD:
-                    codings[count] = Coding(
-                        &attributes[first], list_of(root, first),
-                        <Found*>memset(memory + count * size, 0, size), slot_bits, most_values, 0,
-                    )
+                    codings[count].attribute = &attributes[first]
+                    codings[count].codes = list_of(root, first)
+                    open_lexicon(&codings[count].lexicon, most_values, scratch)
                     count += 1
                 first += 1
-            code_group(codings, count, root.count, arena, watch)
-    finally:
-        free(memory)
+            for count in range(find_values(codings, count, root.count, watch)):
+                rank_values(&codings[count], root.count, arena, scratch)
+            scratch.empty()
     return 0
 
 
-cdef int code_group(
-    Coding* codings, Py_ssize_t count, Py_ssize_t row_count, Arena arena, Watch watch
+cdef Py_ssize_t find_values(
+    Coding* codings, Py_ssize_t count, Py_ssize_t row_count, Watch watch
 ) except -1 nogil:
-    """Take some columns through the rows together, so that a row-major table is read only once."""
+    """Take some columns through the rows together, so that a row-major table is read only once.
+
+    Drop those that turn out to have too many values, and return how many are left.
+    """
     cdef Py_ssize_t index, start = 0
     while start < row_count and count:
         for index in reversed(range(count)):
-            if not find_values(&codings[index], start, min(start + TILE_ROWS, row_count)):
+            if not find_in_tile(&codings[index], start, min(start + GROUP_ROWS, row_count)):
                 count -= 1
                 codings[index] = codings[count]
-        watch.tick(count * TILE_ROWS)
-        start += TILE_ROWS
+        watch.tick(count * GROUP_ROWS)
+        start += GROUP_ROWS
+    return count
+
+
+cdef inline bint find_in_tile(Coding* coding, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
+    cdef Column column = coding.attribute.source[0]
+    cdef double[GROUP_ROWS] values
+    cdef Py_ssize_t index
+    for index in range(end - start):  # in a loop of their own, the cache misses overlap
+        values[index] = read_cell(&column, start + index)
+    return enter(&coding.lexicon, values, end - start, coding.codes + start)
+
+
+cdef int rank_values(Coding* coding, Py_ssize_t count, Arena arena, Arena scratch) except -1 nogil:
+    """Replace the slots by the order of their values, unless those are too many after all."""
+    cdef Lexicon* lexicon = &coding.lexicon
+    cdef Found* found = <Found*>scratch.reserve((lexicon.most_values + 1) * sizeof(Found))
+    cdef Py_ssize_t index, value_count = list_values(lexicon, found)
+    if value_count > lexicon.most_values:
+        return 0
+    qsort(found, value_count, sizeof(Found), compare_values)
+    reserve_values(coding.attribute, value_count, arena)
+    coding.attribute.has_gaps = lexicon.is_taken[GAP_SLOT]
+    cdef uint32_t* ranks = <uint32_t*>scratch.reserve(lexicon.slot_count * sizeof(uint32_t))
+    cdef uint32_t* codes = coding.codes
+    ranks[<int>GAP_SLOT] = value_count
+    for index in range(value_count):
+        coding.attribute.values[index], ranks[found[index].slot] = found[index].value, index
     for index in range(count):
-        reserve_values(codings[index].attribute, codings[index].found, arena)
-        rank_values(codings[index].attribute, codings[index].slots, codings[index].codes, row_count)
+        codes[index] = ranks[codes[index]]
     return 0
 
 
 cdef int reserve_values(Attribute* attribute, Py_ssize_t count, Arena arena) except -1 nogil:
     attribute.values = arena.doubles(count + 1)
     attribute.values[count] = NAN
-    attribute.value_count = count
+    attribute.value_count, attribute.has_many_ties = count, True
     attribute.variety = count if attribute.shape != LEVELS and is_short(count) else 0
     return 0
-
-
-cdef bint find_values(Coding* coding, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
-    """Code rows by when their value first arrived. Give up if too many do."""
-    cdef Column column = coding.attribute.source[0]
-    cdef Found* slots = coding.slots
-    cdef uint32_t* codes = coding.codes
-    cdef Py_ssize_t row
-    cdef size_t slot, mask = (<size_t>1 << coding.slot_bits) - 1
-    cdef size_t stride = mask // 3 | 1  # odd, to reach every slot; long, to leave a crowd at once
-    cdef double value, whole_limit = 2 * coding.most_values
-    for row in range(start, end):
-        value = read_cell(&column, row) + 0.0  # makes -0.0 the same as 0.0
-        if isnan(value):
-            codes[row] = 0
-            coding.attribute.has_gaps = True
-            continue
-        if 0 <= value < whole_limit and value == <int>value:
-            slot = <int>value  # small whole numbers then lie side by side in the cache
-        else:
-            slot = scramble(value) >> (64 - coding.slot_bits)
-        while slots[slot].value != value and slots[slot].arrival:
-            slot = (slot + stride) & mask
-        if not slots[slot].arrival:
-            coding.found += 1
-            if coding.found > coding.most_values:
-                return False
-            slots[slot] = Found(value, coding.found)
-        codes[row] = slots[slot].arrival
-    return True
-
-
-cdef inline uint64_t scramble(double value) noexcept nogil:
-    cdef uint64_t bits
-    memcpy(&bits, &value, sizeof(bits))
-    return (bits ^ (bits >> 32)) * 0x9E3779B97F4A7C15ULL
-
-
-cdef void rank_values(
-    Attribute* attribute, Found* slots, uint32_t* codes, Py_ssize_t count
-) noexcept nogil:
-    """Replace the order of arrival by the order of value."""
-    cdef Py_ssize_t index, packed = 0, slot = 0
-    while packed < attribute.value_count:
-        slots[packed] = slots[slot]
-        packed += slots[slot].arrival != 0
-        slot += 1
-    qsort(slots, packed, sizeof(Found), compare_values)
-    cdef uint32_t* ranks = <uint32_t*>(slots + packed)  # most slots are spare
-    ranks[0] = packed
-    for index in range(packed):
-        attribute.values[index] = slots[index].value
-        ranks[slots[index].arrival] = index
-    for index in range(count):
-        codes[index] = ranks[codes[index]]
 
 
 cdef void thin_out(Attribute* attribute, uint32_t* codes, Py_ssize_t count) noexcept nogil:

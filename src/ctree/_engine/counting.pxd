@@ -47,7 +47,9 @@ cdef class Counter:
         const double* total,
     ) noexcept nogil
     # The same in steps, for codes that are worked out for one part of the sample at a time.
-    cdef Counts start(self, const Sample* sample, Py_ssize_t value_count) noexcept nogil
+    cdef Counts start(
+        self, const Sample* sample, Py_ssize_t value_count, bint has_pile
+    ) noexcept nogil
     cdef void add(self, Counts counts, Sample part, const uint32_t* codes) noexcept nogil
     cdef const Table* finish(
         self, Counts counts, const double* values, Py_ssize_t value_count

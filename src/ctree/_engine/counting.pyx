@@ -55,10 +55,12 @@ cdef class Counter:
             tabulate_codes(self, attribute, sample, entries)
         return &self.table
 
-    cdef Counts start(self, const Sample* sample, Py_ssize_t value_count) noexcept nogil:
+    cdef Counts start(
+        self, const Sample* sample, Py_ssize_t value_count, bint has_pile
+    ) noexcept nogil:
         cdef Counts counts = Counts(NULL, 0, self.sums, width_of(sample), 0)
         cdef Py_ssize_t code_count = value_count + 1
-        if sample.count > ROWS_PER_COPIED_CELL * code_count * counts.width:
+        if sample.count > (1 if has_pile else ROWS_PER_COPIED_CELL) * code_count * counts.width:
             counts.codes_per_copy = code_count if COPIES * code_count <= self.code_room else 0
         if sample.labels != NULL and sample.weights == NULL:
             counts.tallies = self.tallies
@@ -125,7 +127,7 @@ cdef inline void tabulate_codes(
     Counter counter, const Attribute* attribute, const Sample* sample, const uint32_t* codes
 ) noexcept nogil:
     cdef Py_ssize_t value_count = attribute.value_count, count
-    cdef Counts counts = counter.start(sample, value_count)
+    cdef Counts counts = counter.start(sample, value_count, False)
     counter.add(counts, sample[0], codes)
     if sample.count >= 2 * value_count:
         counter.finish(counts, attribute.values, value_count)

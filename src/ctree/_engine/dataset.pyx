@@ -9,10 +9,10 @@ from ctree._engine.impurity cimport (
     CLASSES, ENTROPY, SQUARED_ERROR, TARGET_WIDTH, class_term, x_log_x,
 )
 from ctree._engine.judging cimport FRACTIONAL
-from ctree._engine.keying cimport piles_up, spread_keys, write_keys
+from ctree._engine.keying cimport look_for_piles, spread_keys, write_keys
 from ctree._engine.nodes cimport LEVELS, ORDER
 from ctree._engine.sample cimport (
-    MANY, PILED, is_keyed, is_sorted, lay_out, list_of, sample_size,
+    GAP_KEY, MANY, PILED, is_keyed, is_sorted, lay_out, list_of, sample_size,
 )
 from ctree._engine.sorting cimport sort_list
 from ctree._engine.watch cimport Watch
@@ -64,7 +64,7 @@ cdef class Dataset:
         cdef Py_ssize_t column
         for column in range(self.column_count):
             self.attributes[column].source = &self.columns.items[column]
-            self.attributes[column].variety = MANY
+            self.attributes[column].variety, self.attributes[column].pile_key = MANY, GAP_KEY
             if self.level_counts[column] > 0:
                 is_ordered = training.ordered[self.features[column]]
                 self.attributes[column].shape = ORDER if is_ordered else LEVELS
@@ -84,8 +84,8 @@ cdef class Dataset:
                 with nogil:
                     code_levels(attribute, level_count, list_of(&self.root, column), count, arena)
                     watch.tick(count)
+        code_numbers(self.attributes, &self.root, first, last, self.table_values, arena, watch)
         with nogil:
-            code_numbers(self.attributes, &self.root, first, last, self.table_values, arena, watch)
             for column in range(first, last):
                 thin_out(&self.attributes[column], list_of(&self.root, column), count)
                 watch.tick(count)
@@ -169,14 +169,15 @@ cdef int order_keys(
     with nogil:
         for column in range(first, last):
             attribute = &dataset.attributes[column]
-            if is_keyed(attribute, root) and dataset.sorts_piles:
-                attribute.variety = PILED if piles_up(list_of(root, column), root.count) else MANY
+            if is_keyed(attribute, root):
+                if look_for_piles(attribute, list_of(root, column), root.count) and dataset.sorts_piles:
+                    attribute.variety = PILED
             if is_keyed(attribute, root):
                 spread_keys(attribute, list_of(root, column), root.count)
             elif is_sorted(attribute, root):
                 if not root.has_ranks:
                     attribute.twins = <uint8_t*>arena.reserve_zeros(root.count // 8 + 1)
-                sort_list(attribute, root, list_of(root, column), pairs)
+                attribute.has_many_ties = sort_list(attribute, root, list_of(root, column), pairs)
             watch.tick(root.count)
     return 0
 

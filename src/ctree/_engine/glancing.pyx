@@ -6,9 +6,7 @@ from libc.stdint cimport uint32_t
 from ctree._engine.counting cimport add_rows
 from ctree._engine.impurity cimport ENTROPY, clear
 from ctree._engine.judging cimport gain_of, promise_of
-from ctree._engine.sample cimport (
-    MANY, is_sorted, list_of, ranks_as_gap, ranks_differ, sparse_length,
-)
+from ctree._engine.sample cimport is_sorted, list_of, ranks_as_gap, ranks_differ, sparse_length
 from ctree._engine.scanning cimport block_rows_for
 from ctree._engine.screening cimport (
     BY_DEVIATION, LANES, LONGEST_STRETCH, Lane, drop_ties, method_for, prepare_screen,
@@ -105,8 +103,7 @@ cdef inline void screen_lanes(Glance* state) noexcept nogil:
 
 
 cdef inline void weigh(Glance* state, Py_ssize_t column, Lane* lane) noexcept nogil:
-    # Where values are many, ties are too few to be worth a pass.
-    if lane.peak > state.bar and state.attributes[column].variety != MANY:
+    if lane.peak > state.bar and state.attributes[column].has_many_ties:
         drop_ties(&state.scan.screen, lane)
     state.ceilings[column] = lane.peak
     if lane.peak > state.bar:

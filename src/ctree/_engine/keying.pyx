@@ -1,22 +1,22 @@
 """Give each value of a many-valued column a 32-bit key.
 
-A lower key means a lower value. Equal keys mean equal values in a column of float32 or of whole
-numbers that are not far apart, and in others only close ones.
+A lower key means a lower value. Equal keys mean equal values if float32 holds the column's
+distances from an origin, as it does for whole numbers that are not far apart; else only close ones.
 """
 
-from libc.math cimport INFINITY, fabs, fabsf, isnan
+from libc.math cimport INFINITY, fabs, isnan
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
-from ctree._engine.columns cimport FLOAT32, FLOAT64, Column, read_cell
-from ctree._engine.radix cimport pair_of, sort_pairs
+from ctree._engine.columns cimport FLOAT32, Column, read_cell
+from ctree._engine.radix cimport PairRun, next_run, pair_of, sort_pairs
 from ctree._engine.sample cimport GAP_KEY, TILE_ROWS, list_of
 
 cdef enum:
     ORIGIN_CANDIDATES = 16
     SAMPLED_KEYS = 64
-    MOST_REPEATS = 16  # among them
-    WHOLE_FLOATS = 1 << 24  # float32 holds every whole number below this
+    FEWEST_IN_PILE = 4  # among them
+    MOST_REPEATS = 16  # among them, outside the pile
     # A *band* is the keys that share their top bits: an eighth of the span from x to 2x.
     BAND_BITS = 20
     BAND_COUNT = 1 << (32 - BAND_BITS)
@@ -38,7 +38,7 @@ cdef int write_keys(
                 continue
             if start == 0:
                 attributes[column].origin = origin_of(attributes[column].source, root.count)
-                attributes[column].has_exact_keys = attributes[column].source.cell_type != FLOAT64
+                attributes[column].has_exact_keys = True
             write_tile(&attributes[column], list_of(root, column), start, end)
         watch.tick((last - first) * TILE_ROWS)
         start = end
@@ -66,15 +66,17 @@ cdef inline void write_tile(
     cdef float[TILE_ROWS] distances
     cdef double origin = attribute.origin
     cdef Py_ssize_t index
-    cdef bint has_gaps = False, has_far = False
+    cdef bint has_gaps = False
     for index in range(end - start):
         distances[index] = <float>(read_cell(&column, start + index) - origin)
     for index in range(end - start):
         keys[start + index] = key_of(distances[index])
         has_gaps |= keys[start + index] == GAP_KEY
-        has_far |= fabsf(distances[index]) >= WHOLE_FLOATS
     attribute.has_gaps |= has_gaps
-    attribute.has_exact_keys &= column.cell_type == FLOAT32 or not has_far
+    if attribute.has_exact_keys and column.cell_type != FLOAT32:
+        for index in range(end - start):
+            if fabs(read_cell(&column, start + index) - (origin + distances[index])) > 0:
+                attribute.has_exact_keys = False
 
 
 cdef inline uint32_t key_of(float value) noexcept nogil:
@@ -85,30 +87,62 @@ cdef inline uint32_t key_of(float value) noexcept nogil:
     return bits ^ ((0 - (bits >> 31)) | <uint32_t>1 << 31) | (0 - <uint32_t>(isnan(value) != 0))
 
 
-cdef bint piles_up(const uint32_t* keys, Py_ssize_t count) noexcept nogil:
+cdef bint look_for_piles(Attribute* attribute, const uint32_t* keys, Py_ssize_t count) noexcept nogil:
     cdef uint64_t[2 * SAMPLED_KEYS] pairs
-    cdef Py_ssize_t index, repeats = 0
+    cdef PairRun run = PairRun(0, 0)
+    cdef Py_ssize_t index, repeats = 0, largest = 0
+    cdef uint32_t key = GAP_KEY
     for index in range(SAMPLED_KEYS):
         pairs[index] = pair_of(keys[count * index // SAMPLED_KEYS], 0)
     sort_pairs(pairs, pairs + SAMPLED_KEYS, SAMPLED_KEYS, False)
-    for index in range(1, SAMPLED_KEYS):
-        repeats += pairs[index] == pairs[index - 1] and pairs[index] >> 32 != GAP_KEY
+    while next_run(&run, pairs, SAMPLED_KEYS, 0, 32) and pairs[run.start] >> 32 != GAP_KEY:
+        repeats += run.end - run.start - 1
+        if run.end - run.start > largest:
+            largest, key = run.end - run.start, pairs[run.start] >> 32
+    attribute.has_many_ties = repeats > 0
+    if largest >= FEWEST_IN_PILE and has_one_value(attribute, keys, count, key):
+        attribute.pile_key = key
+        repeats -= largest - 1
     return repeats > MOST_REPEATS
+
+
+cdef bint has_one_value(
+    const Attribute* attribute, const uint32_t* keys, Py_ssize_t count, uint32_t key
+) noexcept nogil:
+    """Say if all the rows with a key, of which there is at least one, have the same value."""
+    cdef Column column = attribute.source[0]
+    cdef Py_ssize_t row, first = 0, others = 0
+    if attribute.has_exact_keys:
+        return True
+    while keys[first] != key:
+        first += 1
+    cdef double value = read_cell(&column, first)
+    for row in range(first, count):
+        others += (keys[row] == key) & (read_cell(&column, row) != value)
+    return others == 0
 
 
 cdef void spread_keys(Attribute* attribute, uint32_t* keys, Py_ssize_t count) noexcept nogil:
     cdef Band[BAND_COUNT] bands
-    cdef Band band
-    cdef uint64_t offset
     cdef Py_ssize_t index
+    cdef uint32_t pile_key = attribute.pile_key, pile_count = 0
     memset(bands, 0, sizeof(bands))
     for index in range(count):
         bands[keys[index] >> BAND_BITS].width += 1
-    share_range(bands, count)
+    if pile_key != GAP_KEY:  # it will have a bin of its own, so it counts as one row
+        for index in range(count):
+            pile_count += keys[index] == pile_key
+        bands[pile_key >> BAND_BITS].width -= pile_count - 1
+    share_range(bands, count - pile_count + (pile_count > 0))
     for index in range(count):
-        band, offset = bands[keys[index] >> BAND_BITS], keys[index] & ((1 << BAND_BITS) - 1)
-        keys[index] = band.start + <uint32_t>(offset * band.width >> BAND_BITS)
-    attribute.has_even_keys = True
+        keys[index] = spread(bands, keys[index])
+    attribute.pile_key, attribute.has_even_keys = spread(bands, pile_key), True
+
+
+cdef inline uint32_t spread(const Band* bands, uint32_t key) noexcept nogil:
+    cdef Band band = bands[key >> BAND_BITS]
+    cdef uint64_t offset = key & ((1 << BAND_BITS) - 1)
+    return band.start + <uint32_t>(offset * band.width >> BAND_BITS)
 
 
 cdef void share_range(Band* bands, Py_ssize_t count) noexcept nogil:

@@ -5,7 +5,7 @@ cimport cython
 from ctree._engine.counting cimport count_known, value_at
 from ctree._engine.nodes cimport BLEND, LEVELS, branch_of
 from ctree._engine.sample cimport (
-    GAP_KEY, is_keyed, is_sorted, list_of, position_mask, sparse_length, weight_at,
+    GAP_KEY, is_exact_key, is_keyed, is_sorted, list_of, position_mask, sparse_length, weight_at,
 )
 
 
@@ -125,7 +125,7 @@ cdef void compare_keys(
         key = keys[position]
         branch_at[position] = missing_branch if key == GAP_KEY else key > low_key
         sharers += key == low_key
-    if sharers == 1 or attribute.has_exact_keys:
+    if sharers == 1 or is_exact_key(attribute, low_key):
         return
     for position in range(count):
         if keys[position] == low_key:

@@ -18,7 +18,7 @@ cdef enum:
     GAP_RANK = (1 << SHORT_BITS) - 1  # in a column that was keyed
     TILE_ROWS = 512  # few enough to stay in the cache from one pass over them to the next
     MANY = 1 << 30  # the variety of a column that has too many values to be coded
-    PILED = MANY + 1  # and of one whose rows pile up on a few keys, which bins cannot part
+    PILED = MANY + 1  # and of one whose rows pile up on several keys, which bins cannot part
 
 
 cdef struct Attribute:
@@ -33,6 +33,7 @@ cdef struct Attribute:
     const Column* source
     Shape shape
     bint has_gaps
+    bint has_many_ties  # a guess, which bears only on speed
     Py_ssize_t variety  # its value_count, MANY, PILED, or 0 if it is never to be sorted
 
     Py_ssize_t value_count
@@ -42,6 +43,7 @@ cdef struct Attribute:
 
     double origin  # what keys measure from
     bint has_exact_keys  # no two values share one
+    uint32_t pile_key  # that of a value which very many rows share, as zero often is; or GAP_KEY
     bint has_even_keys  # equal ranges of them hold like numbers of rows
     uint8_t* twins  # a bit by row, clear if no other has its value; NULL unless a long root sorted
 
@@ -72,6 +74,10 @@ cdef inline bint has_keys(const Sample* sample) noexcept nogil:
 
 cdef inline bint is_keyed(const Attribute* attribute, const Sample* sample) noexcept nogil:
     return attribute.values == NULL and not is_sorted(attribute, sample)
+
+
+cdef inline bint is_exact_key(const Attribute* attribute, uint32_t key) noexcept nogil:
+    return attribute.has_exact_keys or key == attribute.pile_key
 
 
 cdef inline bint is_short(Py_ssize_t count) noexcept nogil:

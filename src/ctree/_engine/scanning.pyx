@@ -62,7 +62,7 @@ cdef void scan_blocks(
     Scan* scan, const SortedRows* rows, Py_ssize_t start, Py_ssize_t end, Py_ssize_t length
 ) noexcept nogil:
     cdef const Measure* measure = &scan.judge.measure
-    cdef Py_ssize_t block, first, width = measure.width
+    cdef Py_ssize_t block, first, last, width = measure.width
     cdef Py_ssize_t block_count = (end - start + length - 1) // length
     cdef double* prefix = scan.prefixes
     cdef double bound
@@ -78,12 +78,18 @@ cdef void scan_blocks(
     raise_bar(scan, rows, start, length, block_count)
     for block in range(block_count):
         first, prefix = start + block * length, scan.prefixes + block * width
-        if scan.bounds[block] <= least_promise(scan):
+        last = min(first + length, end)
+        if scan.bounds[block] <= least_promise(scan) or is_level(rows, first, last):
             continue
         bound = careful_bound(measure, scan.whole, prefix, prefix + width, scan.high)
         if bound > least_promise(scan):
             copy(scan.before, prefix, width)
-            scan_stretches(scan, rows, first, min(first + length, end))
+            scan_stretches(scan, rows, first, last)
+
+
+cdef inline bint is_level(const SortedRows* rows, Py_ssize_t first, Py_ssize_t last) noexcept nogil:
+    """Say if the ranks show a range to be all one value."""
+    return rows.sample.has_ranks and not can_cut(rows, first, last)
 
 
 cdef void raise_bar(

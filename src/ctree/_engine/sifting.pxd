@@ -21,6 +21,9 @@ cdef struct Bins:
     int32_t origin
     float scale
     bint has_gaps
+    # A pile cuts its bin in three, and has the middle one to itself. Later bins move up by two.
+    uint32_t pile_key
+    int32_t gap_code  # the one after the last bin's
 
 
 @cython.final
@@ -39,6 +42,8 @@ cdef class Sieve:
     cdef double* bounds
     cdef Run* runs
     cdef uint8_t* is_kept  # by code
+    cdef Py_ssize_t pile  # its place in the table, or -1
+    cdef double* before_last  # the statistics of all rows up to the pile's last
 
     cdef double floor  # a gain that the column is sure to reach
     cdef double ceiling  # and one that it cannot pass

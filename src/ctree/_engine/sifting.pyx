@@ -6,10 +6,10 @@ from libc.stdint cimport INT32_MAX
 
 from ctree._engine.bounding cimport careful_bound, quick_bound
 from ctree._engine.counting cimport Counts
-from ctree._engine.impurity cimport ROWS, Measure, clear, copy
+from ctree._engine.impurity cimport ROWS, Measure, clear, copy, subtract
 from ctree._engine.judging cimport LEARN, gain_of, is_large_enough, leaves_enough, promise_of
 from ctree._engine.radix cimport pair_of
-from ctree._engine.sample cimport GAP_KEY, TILE_ROWS, take_part
+from ctree._engine.sample cimport GAP_KEY, TILE_ROWS, add_row, take_part
 from ctree._engine.scanning cimport least_promise
 from ctree._engine.sorting cimport sort_rows
 
@@ -18,6 +18,7 @@ cdef enum:
     MOST_BIN_CELLS = 1 << 15  # so that the counts stay in the cache
     FEWEST_BINS = 4
     BINS_PER_SPAN = 4
+    PILE_CODES = 2
 
 cdef double BINS_PER_ROOT = 2  # of the number of rows
 
@@ -29,14 +30,15 @@ cdef class Sieve:
     def __cinit__(self, Py_ssize_t width, Py_ssize_t most_rows):
         cdef Py_ssize_t code, count = min(most_rows, <Py_ssize_t>MOST_BINS, MOST_BIN_CELLS // width)
         self.most_bins = count = max(count, <Py_ssize_t>FEWEST_BINS)
+        count += PILE_CODES
         self.counter, self.arena = Counter(count, width, 0), Arena()
         self.numbers = self.arena.doubles(count + 1)
         for code in range(count + 1):
             self.numbers[code] = code
         self.positions = <uint32_t*>self.arena.reserve_large(most_rows * sizeof(uint32_t))
         self.prefixes = self.arena.doubles((count + 1) * width)
-        self.bounds = self.arena.doubles(count)
-        self.runs = <Run*>self.arena.reserve(count * sizeof(Run))
+        self.bounds, self.before_last = self.arena.doubles(count), self.arena.doubles(width)
+        self.runs = <Run*>self.arena.reserve((count + 1) * sizeof(Run))
         self.is_kept = <uint8_t*>self.arena.reserve(count + 1)
 
     cdef const double* count(
@@ -48,8 +50,9 @@ cdef class Sieve:
         if length > 0:
             bin_count = sample.count // length
         bin_count = min(max(bin_count, <Py_ssize_t>FEWEST_BINS), self.most_bins)
-        self.bins = choose_bins(keys, sample.count, bin_count, attribute.has_gaps)
+        self.bins = choose_bins(attribute, keys, sample.count, bin_count)
         self.table = count_bins(self, sample, keys)
+        self.pile = find_pile(self)
         return self.table.statistics + self.table.count * scan.judge.measure.width
 
     cdef void bound(self, Scan* scan, const double* gaps) noexcept nogil:
@@ -72,12 +75,15 @@ cdef class Sieve:
         cdef Py_ssize_t count = 0, run_count = list_runs(self, scan)
         if run_count:
             count = pair_kept_rows(self, keys, sample.count)
+            if self.pile >= 0 and self.bounds[self.pile] > least_promise(scan):
+                self.pairs[count] = delegate_of_pile(self, scan, sample, keys)
+                count += 1
             sort_rows(attribute, sample, self.pairs, count, self.positions)
         return SortedRows(attribute, sample, self.positions, count, self.runs, run_count)
 
 
 cdef inline Bins choose_bins(
-    const uint32_t* keys, Py_ssize_t count, int32_t bin_count, bint has_gaps
+    const Attribute* attribute, const uint32_t* keys, Py_ssize_t count, int32_t bin_count
 ) noexcept nogil:
     """Divide the range of some of the keys. The bins at the ends will take what lies beyond."""
     cdef int32_t lowest = INT32_MAX, highest = 0, half
@@ -87,7 +93,10 @@ cdef inline Bins choose_bins(
         lowest, highest = min(lowest, half), max(highest, half * (keys[index] != GAP_KEY))
         index += step
     lowest = min(lowest, highest)
-    return Bins(bin_count, lowest, bin_count / (highest - lowest + 1.0), has_gaps)
+    return Bins(
+        bin_count, lowest, bin_count / (highest - lowest + 1.0), attribute.has_gaps,
+        attribute.pile_key, bin_count + PILE_CODES * (attribute.pile_key != GAP_KEY),
+    )
 
 
 cdef inline void write_codes(
@@ -103,12 +112,17 @@ cdef inline void write_codes(
         codes[index] = <int32_t>place
         if bins.has_gaps:
             codes[index] += keys[index] == GAP_KEY
+    if bins.pile_key != GAP_KEY:
+        for index in range(count):
+            codes[index] += (keys[index] >= bins.pile_key) + (keys[index] > bins.pile_key)
 
 
 cdef const Table* count_bins(
     Sieve sieve, const Sample* sample, const uint32_t* keys
 ) noexcept nogil:
-    cdef Counts counts = sieve.counter.start(sample, sieve.bins.count)
+    cdef Counts counts = sieve.counter.start(
+        sample, sieve.bins.gap_code, sieve.bins.pile_key != GAP_KEY
+    )
     cdef uint32_t[TILE_ROWS] codes
     cdef Sample tile
     cdef Py_ssize_t start = 0, length
@@ -118,7 +132,18 @@ cdef const Table* count_bins(
         take_part(&tile, sample, start, length)
         sieve.counter.add(counts, tile, codes)
         start += length
-    return sieve.counter.finish(counts, sieve.numbers, sieve.bins.count)
+    return sieve.counter.finish(counts, sieve.numbers, sieve.bins.gap_code)
+
+
+cdef inline Py_ssize_t find_pile(Sieve sieve) noexcept nogil:
+    cdef uint32_t code
+    cdef Py_ssize_t index
+    if sieve.bins.pile_key != GAP_KEY:
+        write_codes(sieve.bins, &sieve.bins.pile_key, 1, &code)
+        for index in range(sieve.table.count):
+            if sieve.table.values[index] == code:
+                return index
+    return -1
 
 
 cdef Py_ssize_t pair_kept_rows(Sieve sieve, const uint32_t* keys, Py_ssize_t count) noexcept nogil:
@@ -136,6 +161,19 @@ cdef Py_ssize_t pair_kept_rows(Sieve sieve, const uint32_t* keys, Py_ssize_t cou
     for index in range(kept):
         sieve.pairs[index] = pair_of(keys[positions[index]], positions[index])
     return kept
+
+
+cdef uint64_t delegate_of_pile(
+    Sieve sieve, const Scan* scan, const Sample* sample, const uint32_t* keys
+) noexcept nogil:
+    """Return the pair of one row of the pile, which is all that the cuts on either side need."""
+    cdef Py_ssize_t position = 0, width = scan.judge.measure.width
+    while keys[position] != sieve.bins.pile_key:
+        position += 1
+    clear(sieve.before_last, width)
+    add_row(sample, position, sieve.before_last)
+    subtract(sieve.before_last, sieve.prefixes + (sieve.pile + 1) * width, sieve.before_last, width)
+    return pair_of(keys[position], position)
 
 
 cdef void find_floor(Sieve sieve, Scan* scan) noexcept nogil:
@@ -167,20 +205,30 @@ cdef void bound_bins(Sieve sieve, Scan* scan) noexcept nogil:
     """Most of a column falls far short of the bar, so a whole span of bins is tried first."""
     cdef Py_ssize_t index, start = 0, end, count = sieve.table.count
     cdef double bound
+    cdef bint is_hopeless
     while start < count:
         end = min(start + span_for(count), count)
         bound = bound_range(sieve, scan, start, end)
+        is_hopeless = bound <= least_promise(scan)
         for index in range(start, end):
-            raise_bound(
-                sieve, index,
-                bound if bound <= least_promise(scan) else bound_range(sieve, scan, index, index + 1)
-            )
+            raise_bound(sieve, index, bound if is_hopeless else bound_bin(sieve, scan, index))
         start = end
 
 
 cdef inline void raise_bound(Sieve sieve, Py_ssize_t index, double bound) noexcept nogil:
     sieve.bounds[index] = max(sieve.bounds[index], bound)
     sieve.ceiling = max(sieve.ceiling, bound)
+
+
+cdef inline double bound_bin(Sieve sieve, const Scan* scan, Py_ssize_t index) noexcept nogil:
+    if index != sieve.pile:
+        return bound_range(sieve, scan, index, index + 1)
+    return max(gain_before(sieve, scan, index), gain_before(sieve, scan, index + 1))
+
+
+cdef inline double gain_before(Sieve sieve, const Scan* scan, Py_ssize_t index) noexcept nogil:
+    cdef const double* low = sieve.prefixes + index * scan.judge.measure.width
+    return gain_of(&scan.judge.measure, scan.whole, low, scan.high)
 
 
 cdef inline double bound_range(
@@ -213,13 +261,18 @@ cdef Py_ssize_t list_runs(Sieve sieve, const Scan* scan) noexcept nogil:
     cdef bint is_kept, was_kept = False
     for index in range(sieve.table.count):
         is_kept = sieve.bounds[index] > least_promise(scan)
-        sieve.is_kept[<Py_ssize_t>sieve.table.values[index]] = is_kept
+        sieve.is_kept[<Py_ssize_t>sieve.table.values[index]] = is_kept and index != sieve.pile
         if is_kept and not was_kept:
             sieve.runs[run_count] = Run(end, end, sieve.prefixes + index * width)
             run_count += 1
-        if is_kept:
+        if is_kept and index == sieve.pile:  # its delegate ends one run and starts another
+            end += 1
+            sieve.runs[run_count - 1].end = end
+            sieve.runs[run_count] = Run(end - 1, end, sieve.before_last)
+            run_count += 1
+        elif is_kept:
             end += <Py_ssize_t>sieve.table.statistics[index * width + ROWS]
             sieve.runs[run_count - 1].end = end
         was_kept = is_kept
-    sieve.is_kept[sieve.bins.count] = False
+    sieve.is_kept[sieve.bins.gap_code] = False
     return run_count

@@ -3,12 +3,13 @@ from libc.stdint cimport uint32_t, uint64_t
 from ctree._engine.sample cimport Attribute, Sample
 
 
+# Both say if any two rows shared their key or code.
 # Turns a keyed or coded list into a sorted one. `pairs` has room for two for each entry.
-cdef void sort_list(
+cdef bint sort_list(
     const Attribute* attribute, const Sample* sample, uint32_t* entries, uint64_t* pairs
 ) noexcept nogil
 # Given pairs of key and position, and room for as many again, writes their sorted list.
-cdef void sort_rows(
+cdef bint sort_rows(
     const Attribute* attribute, const Sample* sample, uint64_t* pairs, Py_ssize_t count,
     uint32_t* entries,
 ) noexcept nogil

@@ -5,24 +5,24 @@ from libc.string cimport memcpy, memmove
 
 from ctree._engine.counting cimport count_known, value_at
 from ctree._engine.radix cimport PairRun, next_run, pair_of, sort_pairs
-from ctree._engine.sample cimport GAP_KEY, GAP_RANK, SHORT_BITS, mark_twin, may_have_twin
+from ctree._engine.sample cimport GAP_KEY, GAP_RANK, SHORT_BITS, is_exact_key, mark_twin, may_have_twin
 
 
-cdef void sort_list(
+cdef bint sort_list(
     const Attribute* attribute, const Sample* sample, uint32_t* entries, uint64_t* pairs
 ) noexcept nogil:
     cdef Py_ssize_t position, known = sample.count
     if attribute.values != NULL:
         sort_codes(entries, sample.count, pairs)
-        return
+        return True
     if attribute.has_gaps:
         known = set_gaps_aside(entries, sample.count, pairs)
     else:
         for position in range(known):
             pairs[position] = pair_of(entries[position], position)
-    sort_rows(attribute, sample, pairs, known, entries)
     if sample.has_ranks:
         rank_gaps(entries, known, sample.count)
+    return sort_rows(attribute, sample, pairs, known, entries)
 
 
 cdef inline void sort_codes(uint32_t* entries, Py_ssize_t count, uint64_t* pairs) noexcept nogil:
@@ -48,16 +48,17 @@ cdef inline Py_ssize_t set_gaps_aside(
     return known
 
 
-cdef void sort_rows(
+cdef bint sort_rows(
     const Attribute* attribute, const Sample* sample, uint64_t* pairs, Py_ssize_t count,
     uint32_t* entries,
 ) noexcept nogil:
     cdef PairRun run = PairRun(0, 0)
     sort_pairs(pairs, pairs + count, count, attribute.has_even_keys)
     if not write_entries(pairs, count, sample.has_ranks, entries):
-        return
+        return False
     while next_run(&run, pairs, count, 0, 32):
         settle_run(attribute, sample, run, pairs, count, entries)
+    return True
 
 
 cdef inline bint write_entries(
@@ -80,7 +81,7 @@ cdef inline void settle_run(
 ) noexcept nogil:
     """Order and rank the rows that share a key. Each takes the first place of its value."""
     cdef Py_ssize_t index
-    cdef bint is_level = attribute.has_exact_keys or not sort_by_value(
+    cdef bint is_level = is_exact_key(attribute, pairs[run.start] >> 32) or not sort_by_value(
         attribute, sample, pairs + run.start, pairs + count, run.end - run.start
     )
     cdef uint32_t rank = run.start << SHORT_BITS if is_level and sample.has_ranks else 0

@@ -1,0 +1,33 @@
+# The distinct values of a column, for as long as they are few. Each has a *slot*: the first is for
+# gaps, the next are for a range of small whole numbers, and the rest are a hash table.
+
+from libc.stdint cimport uint8_t, uint32_t
+
+from ctree._engine.memory cimport Arena
+
+
+cdef enum:
+    GAP_SLOT = 0
+
+
+cdef struct Lexicon:
+    Py_ssize_t most_values
+    int bits  # there are two to this power of slots for whole numbers, and as many hashed ones
+    Py_ssize_t slot_count
+    uint8_t* is_taken  # by slot
+    double* hashed  # the values in those of the hashed slots that are taken
+    Py_ssize_t hashed_count
+
+
+cdef struct Found:
+    double value
+    uint32_t slot
+
+
+cdef int open_lexicon(Lexicon* lexicon, Py_ssize_t most_values, Arena arena) except -1 nogil
+# Writes each value's slot. Returns false once the values are sure to be too many.
+cdef bint enter(
+    Lexicon* lexicon, const double* values, Py_ssize_t count, uint32_t* slots
+) noexcept nogil
+# Writes the known values and returns their number, but stops at one more than `most_values`.
+cdef Py_ssize_t list_values(const Lexicon* lexicon, Found* found) noexcept nogil
