@@ -4,6 +4,7 @@ from queue import Empty, SimpleQueue
 
 from ctree._engine.builder import Builder
 from ctree._engine.frontier import Offshoot
+from ctree._engine.handover import take_over
 from ctree._engine.team import Team
 
 # Subtrees differ in depth, so threads need several each to finish at about the same time.
@@ -28,7 +29,7 @@ class Backlog:
     def work_off(self, builder: Builder) -> None:
         """Grow subtrees with one thread's builder, until no thread has any left."""
         while (subtree := self._next()) is not None:
-            self._add(builder.take_over(subtree, self._rows_grown_whole))
+            self._add(take_over(builder, subtree, self._rows_grown_whole))
             self._unfinished.remove(subtree)
             if not self._unfinished:
                 break

@@ -24,7 +24,7 @@ cdef class Builder:
     cdef Dataset dataset
     cdef object recipe
     cdef Limits limits
-    cdef bint skips_unused_surrogates  # those that no row of the dataset could need
+    cdef bint has_guests  # so surrogates are found only where some row of the dataset needs them
     cdef Crew crew
     cdef Splitter splitter
     cdef Partition partition
@@ -45,3 +45,4 @@ cdef class Builder:
 
     # Makes the root and its task, and fixes the rules. Returns whether the outcomes differ.
     cdef int make_root(self, Task* task, tuning, rows) except -1
+    cdef int split_next(self) except -1 nogil

@@ -5,21 +5,17 @@ from libc.math cimport INFINITY, isnan
 
 from ctree._engine.drawing cimport child_seed
 from ctree._engine.flattening cimport Grown
-from ctree._engine.frontier cimport Storage, Offshoot, release
+from ctree._engine.folding cimport copy_rows, list_guests, part_guests, test_guests
+from ctree._engine.frontier cimport Storage, release
 from ctree._engine.judging cimport SURROGATE, Rules, rules_of
 from ctree._engine.limits cimport gains_enough, limits_of, may_split, priority_of
 from ctree._engine.memory cimport allocate
 from ctree._engine.moving cimport move_lists, move_rows
-from ctree._engine.nodes cimport LEVELS, NO_VALUE, THRESHOLD, new_leaves
+from ctree._engine.nodes cimport LEVELS, NO_VALUE, new_leaves
 from ctree._engine.ordering cimport order_lists
 from ctree._engine.partition cimport Branch, size_of
-from ctree._engine.sample cimport Attribute, Sample, inherit_order, lay_out, sample_size, take_part
+from ctree._engine.sample cimport Attribute, inherit_order, lay_out, sample_size, take_part
 from ctree._engine.summary cimport summarise
-
-import numpy as np
-
-cdef enum:
-    MOST_WAITING_PER_SHARE = 64  # a tree that only peels small nodes off gets no more even
 
 
 @cython.final
@@ -46,7 +42,7 @@ cdef class Builder:
         """Start the tree in the dataset itself, or in a copy of the rows that a mask marks."""
         cdef Task task
         cdef bint varies = self.make_root(&task, tuning, rows)
-        self.splitter.rules.defers_thresholds = True
+        self.splitter.rules.defers_thresholds = not self.has_guests  # they need them at once
         with nogil:
             if varies and may_split(&self.limits, task.node, 0):
                 open_node(self, &task)
@@ -55,48 +51,7 @@ cdef class Builder:
         """Split nodes until none waits."""
         with nogil:
             while self.frontier.stack.count:
-                split_next(self)
-
-    def grow_top(self, double most_share):
-        """Split the largest nodes until none has more than a share of the waiting rows.
-
-        Return those that then wait: none, if growth is best first and so cannot be handed over.
-        """
-        while not self.frontier.is_best_first and self.frontier.stack.count:
-            self.frontier.bring_largest_forward()
-            sizes = self.frontier.sizes()
-            if (
-                max(sizes) <= most_share * sum(sizes)
-                or max(sizes) * self.dataset.column_count < self.crew.parallel_cells
-                or len(sizes) * most_share >= MOST_WAITING_PER_SHARE
-            ):
-                return self.frontier.hand_over(self, None)
-            with nogil:
-                split_next(self)
-        self.grow()
-        return []
-
-    def helper(self, Py_ssize_t most_rows):
-        """Return a builder, for one thread, of subtrees of the tree that was planted here."""
-        cdef Builder helper = Builder(self.dataset, self.recipe, self.crew.team, most_rows, 1)
-        helper.splitter.rules, helper.limits = self.splitter.rules, self.limits
-        helper.skips_unused_surrogates = self.skips_unused_surrogates
-        helper.crew.parallel_cells = self.crew.parallel_cells
-        helper.owners.append(self)
-        return helper
-
-    def take_over(self, Offshoot subtree not None, Py_ssize_t most_rows):
-        """Grow a subtree. If it has more rows, only split its root, and return what then waits."""
-        cdef Task task = subtree.task
-        task.storage = NULL
-        self.frontier.push(&task)
-        if task.sample.count <= most_rows:
-            self.grow()
-        else:
-            with nogil:
-                split_next(self)
-        lender = subtree.lender if subtree.task.storage == NULL else subtree
-        return self.frontier.hand_over(self, lender)
+                self.split_next()
 
     def harvest(self, helpers):
         """Return the tree that was planted here, given the builders that took parts of it over."""
@@ -125,7 +80,7 @@ cdef class Builder:
         task.sample, task.storage, task.seed = self.dataset.root, NULL, self.recipe.seed
         task.depth = task.next_branch = task.serial = task.sifts_poorly = 0
         if rows is not None:
-            task.sample = copy_rows(self, rows)
+            start_fold(self, task, rows)
         cdef bint varies = summarise(task, self.dataset, rules.measure, self.scratch)
         rules.training_weight = task.node.weight
         rules.training_class_count = task.sample.class_count
@@ -133,26 +88,29 @@ cdef class Builder:
             rules.training_weight, rules.training_class_count, _ = self.dataset.part
         rules.min_weight_leaf = self.recipe.min_weight_fraction_leaf * rules.training_weight
         self.limits = limits_of(self.recipe, rules)
-        self.skips_unused_surrogates = task.sample.count < self.dataset.row_count
         return varies
 
+    cdef int split_next(self) except -1 nogil:
+        cdef Task task
+        self.frontier.pop(&task)
+        try:
+            if task.next_branch or task.split.branch_count - 1 <= self.limits.spare_leaves:
+                split(self, &task)
+            elif self.limits.spare_leaves:  # it has too many branches by now, so find one that fits
+                open_node(self, &task)
+        finally:
+            release(task.storage)
+        return 0
 
-cdef Sample copy_rows(Builder builder, rows) except *:
-    """Return a copy of the marked rows, with their lists: one child of a two-way partition."""
-    cdef Dataset dataset = builder.dataset
-    cdef Partition partition = builder.partition
-    cdef const unsigned char[::1] is_kept = np.ascontiguousarray(rows).view(np.uint8)
-    if len(is_kept) != dataset.row_count or not rows.any():
-        raise ValueError("A fold must mark some of the training rows.")
-    partition.plan_copy(&dataset.root, &is_kept[0])
-    builder.owners.append(arena := Arena())
-    cdef Sample copy = dataset.new_sample(partition.branches[0].count, arena)
-    inherit_order(&copy, &dataset.root)
-    partition.branches[0].sample = &copy
-    with nogil:
-        move_rows(partition, builder.crew.hand.spare)
-        move_lists(partition, dataset, builder.crew)
-    return copy
+
+cdef int start_fold(Builder builder, Task* task, rows) except -1:
+    cdef Arena arena = Arena()
+    builder.owners.append(arena)
+    task.sample = copy_rows(builder.dataset, rows, builder.partition, builder.crew, arena)
+    if builder.surrogates is not None:
+        task.guests = list_guests(rows, arena)
+        builder.has_guests = task.guests.count > 0
+    return 0
 
 
 cdef inline int open_node(Builder builder, Task* task) except -1 nogil:
@@ -168,19 +126,6 @@ cdef inline int open_node(Builder builder, Task* task) except -1 nogil:
     if builder.frontier.is_best_first:
         task.priority = priority_of(&builder.splitter.judge, task.split.gain)
     return builder.frontier.push(task)
-
-
-cdef int split_next(Builder builder) except -1 nogil:
-    cdef Task task
-    builder.frontier.pop(&task)
-    try:
-        if task.next_branch or task.split.branch_count - 1 <= builder.limits.spare_leaves:
-            split(builder, &task)
-        elif builder.limits.spare_leaves:  # it has too many branches by now, so find one that fits
-            open_node(builder, &task)
-    finally:
-        release(task.storage)
-    return 0
 
 
 cdef inline int split(Builder builder, Task* task) except -1 nogil:
@@ -200,6 +145,11 @@ cdef inline int split(Builder builder, Task* task) except -1 nogil:
         builder.frontier.push(task)
     for branch in range(first, last):
         start_child(builder, task, branch)
+    if builder.has_guests:
+        part_guests(
+            task.node, builder.dataset.columns.items, task.guests, &builder.children[0].guests,
+            &builder.children[1].guests,
+        )
     try:
         make_children(builder, task, first, last)
     finally:
@@ -224,9 +174,9 @@ cdef inline int assign_rows(Builder builder, const Task* task) except -1 nogil:
     cdef Node* node = task.node
     cdef const Attribute* attribute = &builder.dataset.attributes[node.tests[0].column]
     cdef bint wants_surrogates = builder.splitter.rules.missing == SURROGATE and (
-        attribute.has_gaps
-        or attribute.shape != THRESHOLD
-        or not builder.skips_unused_surrogates
+        not builder.has_guests
+        or test_guests(node.tests, builder.dataset.columns.items, task.guests)
+        or task.split.missing_weight > 0
     )
     builder.partition.assign(
         &task.sample, attribute, node.tests, &task.split,

@@ -1,7 +1,7 @@
 # The nodes that wait to be split.
 
 cimport cython
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
 from ctree._engine.judging cimport Candidate
@@ -15,9 +15,17 @@ cdef struct Storage:
     Py_ssize_t users
 
 
+cdef struct Guests:
+    # The rows that reach a node of a fold but are not in its sample; see folding.pxd.
+    uint32_t* rows
+    int32_t* branches  # scratch
+    Py_ssize_t count
+
+
 cdef struct Task:
     Node* node
     Sample sample
+    Guests guests  # only if the builder has any
     Storage* storage  # NULL if the sample's memory is another's to free
     double[2] moments  # the sum and sum of squares of the sample's centred targets
     Py_ssize_t depth

@@ -9,6 +9,7 @@ from ctree._engine.backlog import Backlog
 from ctree._engine.builder import Builder
 from ctree._engine.dataset import Dataset
 from ctree._engine.flattening import Grown
+from ctree._engine.handover import grow_top, new_helper
 from ctree._engine.inputs import ColumnScores, Recipe, Training, Tuning
 from ctree._engine.survey import survey
 from ctree._engine.team import Team
@@ -110,8 +111,8 @@ def _grow(
     try:
         if team.size == 1:
             lead.grow()
-        elif backlog := Backlog(lead.grow_top(_UNEVENNESS / team.size), team):
-            builders += [lead.helper(backlog.most_rows) for _ in range(team.size)]
+        elif backlog := Backlog(grow_top(lead, _UNEVENNESS / team.size), team):
+            builders += [new_helper(lead, backlog.most_rows) for _ in range(team.size)]
             team.run(lambda member: backlog.work_off(builders[1 + member]), team.size)
     finally:
         team.report = None
