@@ -2,6 +2,7 @@
 
 cimport cython
 from libc.math cimport INFINITY, isnan
+from libc.stdint cimport uint32_t
 
 from ctree._engine.drawing cimport child_seed
 from ctree._engine.flattening cimport Grown
@@ -35,6 +36,8 @@ cdef class Builder:
         self.marker = Marker(recipe.selection == "gain_ratio")
         self.frontier = Frontier(recipe.max_leaf_nodes is not None)
         self.arena, self.owners = Arena(), []
+        # Slabs are slower to come by, so nodes that take no more than the lists do without.
+        self.arena.allow_slabs(most_rows * dataset.column_count * sizeof(uint32_t))
         self.children = <Task*>self.arena.reserve(dataset.most_branches * sizeof(Task))
         self.scratch = self.arena.doubles(dataset.width)
 
@@ -59,10 +62,11 @@ cdef class Builder:
         cdef Builder builder
         grown.root, grown.value_width = self.root, self.value_width
         grown.features, grown.missing = self.dataset.features, self.recipe.missing
-        grown.arenas, grown.census = [], Census(1, 0)
+        grown.arenas, grown.slabs, grown.census = [], [], Census(1, 0)
         for builder in (self, *helpers):
             builder.marker.mark_all()
             grown.arenas.append(builder.arena)
+            grown.slabs += builder.arena.give_up_slabs()
             grown.census.nodes += builder.census.nodes
             grown.census.tests += builder.census.tests
         return grown

@@ -15,7 +15,8 @@ cdef class Grown:
     cdef Py_ssize_t value_width
     cdef list features
     cdef str missing
-    cdef list arenas  # that hold the nodes
+    cdef list arenas  # that hold the nodes, together with these:
+    cdef list slabs
 
 
 # Returns the Tree under a node. `features` holds the feature number of each Test.column.

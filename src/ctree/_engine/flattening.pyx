@@ -5,6 +5,7 @@ from libc.string cimport memcpy
 
 from ctree._engine.memory cimport Stack
 from ctree._engine.nodes cimport Listing, Test
+from ctree._engine.slabs cimport Reaper
 
 import numpy as np
 
@@ -40,8 +41,14 @@ cdef class Grown:
     """A finished tree's nodes alone, so that the rows can be freed before its arrays are made."""
 
     def flatten(self):
-        """Return the ``Tree``."""
-        return write_tree(self.root, self.census, self.value_width, self.features, self.missing)
+        """Return the ``Tree``. The nodes are used up."""
+        cdef const Node* root = self.root
+        if root == NULL:
+            raise ValueError("There are no nodes to flatten.")
+        self.root = NULL
+        return write_tree(
+            root, self.census, self.value_width, self.features, self.missing, Reaper(self.slabs)
+        )
 
 
 cdef object flatten(const Node* root, Py_ssize_t value_width, features, missing):
@@ -50,10 +57,12 @@ cdef object flatten(const Node* root, Py_ssize_t value_width, features, missing)
     while waiting.count:
         census.tests += next_visit(waiting, 0).node.test_count
         census.nodes += 1
-    return write_tree(root, census, value_width, features, missing)
+    return write_tree(root, census, value_width, features, missing, Reaper([]))
 
 
-cdef object write_tree(const Node* root, Census census, Py_ssize_t value_width, features, missing):
+cdef object write_tree(
+    const Node* root, Census census, Py_ssize_t value_width, features, missing, Reaper reaper
+):
     cdef Py_ssize_t node_count = census.nodes, test_count = census.tests, index
     cdef Stack waiting = start_at(root), listings = Stack(sizeof(Listing))
     cdef Visit visit
@@ -72,6 +81,7 @@ cdef object write_tree(const Node* root, Census census, Py_ssize_t value_width, 
             reversals[tests.count] = test.reversed
             write_test(&tests, test, feature_of[test.column], listings)
         write_node(&nodes, visit, tests.count)
+        give_back(reaper, visit.node, value_width)
     levels = np.frombuffer(listings.items[:listings.count * sizeof(Listing)], np.int32)
     return Tree(
         missing=missing,
@@ -94,6 +104,15 @@ cdef object write_tree(const Node* root, Census census, Py_ssize_t value_width, 
         level_index=levels[::2].astype(np.intp),
         level_branch=levels[1::2].astype(np.intp),
     )
+
+
+cdef inline int give_back(Reaper reaper, const Node* node, Py_ssize_t value_width) except -1:
+    """Each piece is read before it is given back, and the node last of all."""
+    cdef Py_ssize_t index
+    for index in range(node.test_count):
+        reaper.give_back(node.tests[index].listings, node.tests[index].listing_count * sizeof(Listing))
+    reaper.give_back(node.tests, node.test_count * sizeof(Test))
+    return reaper.give_back(node, sizeof(Node) + value_width * sizeof(double))
 
 
 cdef Stack start_at(const Node* root):

@@ -14,6 +14,8 @@ cdef class Arena:
     cdef size_t spare_size
     cdef size_t taken_size
     cdef list arrays
+    cdef size_t size_before_slabs  # `take` turns to them once it has given out this, unless it is 0
+    cdef list slabs
 
     # An allocation of its own, so that a sanitizer sees its ends.
     cdef void* reserve(self, size_t size) except NULL nogil
@@ -23,6 +25,9 @@ cdef class Arena:
     cdef void* reserve_large(self, size_t size) except NULL
     # A piece of a shared allocation, for many small things.
     cdef void* take(self, size_t size) except NULL nogil
+    cdef void allow_slabs(self, size_t size_before)
+    # Leaves the slabs to the caller, with their `used_size` filled in.
+    cdef list give_up_slabs(self)
     cdef void empty(self) noexcept nogil
 
 

@@ -3,12 +3,15 @@
 cimport cython
 from libc.stdlib cimport calloc, free, malloc, realloc
 
+from ctree._engine.slabs cimport Slab
+
 import numpy as np
 
 cdef enum:
     HEADER = 16  # holds the link to the previous chunk, and keeps malloc's alignment
     SMALLEST_CHUNK = 4096
     LARGEST_CHUNK = 1 << 20
+    TAKEN_PER_SLAB = 16  # a new slab is this small a part of what was taken before it
     SMALLEST_FOR_HUGE_PAGES = 1 << 21
 
 
@@ -64,16 +67,47 @@ cdef class Arena:
         return <double*>self.reserve(count * sizeof(double))
 
     cdef void* take(self, size_t size) except NULL nogil:
-        cdef size_t chunk_size
         size = (size + 7) & ~<size_t>7
         if size >= self.spare_size:
-            chunk_size = size + min(self.taken_size + SMALLEST_CHUNK, <size_t>LARGEST_CHUNK)
-            self.spare = <char*>self.reserve(chunk_size)
-            self.spare_size = chunk_size
+            refill(self, size)
         self.spare += size
         self.spare_size -= size
         self.taken_size += size
         return self.spare - size
+
+    cdef void allow_slabs(self, size_t size_before):
+        self.size_before_slabs, self.slabs = size_before + LARGEST_CHUNK, []
+
+    cdef list give_up_slabs(self):
+        close_slab(self)
+        slabs, self.slabs = self.slabs, []
+        return slabs
+
+
+cdef int refill(Arena arena, size_t least_size) except -1 nogil:
+    if 0 < arena.size_before_slabs <= arena.taken_size:
+        return open_slab(arena, least_size + LARGEST_CHUNK + arena.taken_size // TAKEN_PER_SLAB)
+    least_size += min(arena.taken_size + SMALLEST_CHUNK, <size_t>LARGEST_CHUNK)
+    arena.spare = <char*>arena.reserve(least_size)
+    arena.spare_size = least_size
+    return 0
+
+
+cdef int open_slab(Arena arena, size_t size) except -1 with gil:
+    cdef Slab slab = Slab(size)
+    close_slab(arena)
+    arena.slabs.append(slab)
+    arena.spare, arena.spare_size = slab.start, size
+    return 0
+
+
+cdef int close_slab(Arena arena) except -1:
+    cdef Slab slab
+    if arena.slabs:
+        slab = arena.slabs[len(arena.slabs) - 1]
+        slab.used_size = arena.spare - slab.start
+    arena.spare_size = 0
+    return 0
 
 
 @cython.final
