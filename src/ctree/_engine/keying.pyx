@@ -95,7 +95,7 @@ cdef bint look_for_piles(Attribute* attribute, const uint32_t* keys, Py_ssize_t 
     for index in range(SAMPLED_KEYS):
         pairs[index] = pair_of(keys[count * index // SAMPLED_KEYS], 0)
     sort_pairs(pairs, pairs + SAMPLED_KEYS, SAMPLED_KEYS, False)
-    while next_run(&run, pairs, SAMPLED_KEYS, 0, 32) and pairs[run.start] >> 32 != GAP_KEY:
+    while next_run(&run, pairs, SAMPLED_KEYS) and pairs[run.start] >> 32 != GAP_KEY:
         repeats += run.end - run.start - 1
         if run.end - run.start > largest:
             largest, key = run.end - run.start, pairs[run.start] >> 32

@@ -12,15 +12,13 @@ cdef inline uint64_t pair_of(uint32_t key, uint32_t payload) noexcept nogil:
     return <uint64_t>key << 32 | payload
 
 
-cdef inline bint next_run(
-    PairRun* run, const uint64_t* pairs, Py_ssize_t count, uint64_t origin, int shift
-) noexcept nogil:
-    """Move on to the next two or more pairs that, less `origin`, agree from bit `shift` up."""
+cdef inline bint next_run(PairRun* run, const uint64_t* pairs, Py_ssize_t count) noexcept nogil:
+    """Move on to the next two or more pairs that share a key."""
     cdef Py_ssize_t index = run.end + 1
-    while index < count and (pairs[index] - origin ^ pairs[index - 1] - origin) >> shift:
+    while index < count and (pairs[index] ^ pairs[index - 1]) >> 32:
         index += 1
     run.start = index - 1
-    while index < count and not (pairs[index] - origin ^ pairs[index - 1] - origin) >> shift:
+    while index < count and not (pairs[index] ^ pairs[index - 1]) >> 32:
         index += 1
     run.end = index
     return run.end - run.start > 1

@@ -22,7 +22,6 @@ cdef struct Digits:
 cdef void sort_pairs(
     uint64_t* pairs, uint64_t* spare, Py_ssize_t count, bint is_even
 ) noexcept nogil:
-    cdef PairRun run = PairRun(0, 0)
     if count <= MOST_TO_INSERT:
         insertion_sort(pairs, count)
         return
@@ -30,8 +29,27 @@ cdef void sort_pairs(
     if not digits.count:  # the keys are all equal
         return
     sort_by_digits(pairs, spare, count, digits)
-    while digits.shift > 32 and next_run(&run, pairs, count, digits.origin, digits.shift):
-        sort_pairs(pairs + run.start, spare, run.end - run.start, False)
+    if digits.shift > 32:
+        sort_remainders(pairs, spare, count, digits)
+
+
+cdef inline void sort_remainders(
+    uint64_t* pairs, uint64_t* spare, Py_ssize_t count, Digits digits
+) noexcept nogil:
+    """Wherever a key is below the one before it, sort all the pairs that share its digits."""
+    cdef Py_ssize_t start, end = 1
+    cdef uint64_t number
+    while True:
+        while end < count and pairs[end] >> 32 >= pairs[end - 1] >> 32:
+            end += 1
+        if end >= count:
+            return
+        start, number = end, (pairs[end] - digits.origin) >> digits.shift
+        while start and (pairs[start - 1] - digits.origin) >> digits.shift == number:
+            start -= 1
+        while end < count and (pairs[end] - digits.origin) >> digits.shift == number:
+            end += 1
+        sort_pairs(pairs + start, spare, end - start, False)
 
 
 cdef inline Digits choose_digits(

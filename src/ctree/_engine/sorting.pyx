@@ -56,8 +56,11 @@ cdef bint sort_rows(
     sort_pairs(pairs, pairs + count, count, attribute.has_even_keys)
     if not write_entries(pairs, count, sample.has_ranks, entries):
         return False
-    while next_run(&run, pairs, count, 0, 32):
-        settle_run(attribute, sample, run, pairs, count, entries)
+    if attribute.has_exact_keys and sample.has_ranks:
+        rank_by_keys(pairs, count, entries)
+    else:
+        while next_run(&run, pairs, count):
+            settle_run(attribute, sample, run, pairs, count, entries)
     return True
 
 
@@ -73,6 +76,17 @@ cdef inline bint write_entries(
     for index in range(1, count):
         shares |= <uint32_t>(pairs[index] >> 32) == <uint32_t>(pairs[index - 1] >> 32)
     return shares
+
+
+cdef inline void rank_by_keys(
+    const uint64_t* pairs, Py_ssize_t count, uint32_t* entries
+) noexcept nogil:
+    """Where ties are many, this is quicker than finding each run of them."""
+    cdef uint32_t rank = 0
+    cdef Py_ssize_t index
+    for index in range(1, count):
+        rank += pairs[index] >> 32 != pairs[index - 1] >> 32
+        entries[index] = rank << SHORT_BITS | <uint32_t>pairs[index]
 
 
 cdef inline void settle_run(
