@@ -9,10 +9,10 @@ from ctree._engine.watch cimport Watch
 cdef int code_levels(
     Attribute* attribute, Py_ssize_t level_count, uint32_t* codes, Py_ssize_t count, Arena arena
 ) except -1 nogil
-# Makes a list of codes sparse, if its column allows. Such are flags and one-hot columns.
-cdef void thin_out(Attribute* attribute, uint32_t* codes, Py_ssize_t count) noexcept nogil
-# Does as `code_levels` for those of a range of columns that hold numbers, unless they have more values.
+# Does the same for those of a range of columns that hold numbers, unless they have more values.
 cdef int code_numbers(
     Attribute* attributes, const Sample* root, Py_ssize_t first, Py_ssize_t last,
     Py_ssize_t most_values, Arena arena, Watch watch,
 ) except -1
+# Makes a list of codes sparse, if its column allows. Such are flags and one-hot columns.
+cdef void thin_out(Attribute* attribute, uint32_t* codes, Py_ssize_t count) noexcept nogil

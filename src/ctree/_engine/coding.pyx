@@ -49,7 +49,7 @@ cdef int code_numbers(
     Py_ssize_t most_values, Arena arena, Watch watch,
 ) except -1:
     cdef Coding[GROUP_COLUMNS] codings
-    cdef Py_ssize_t count
+    cdef Py_ssize_t count, index
     cdef Arena scratch = Arena()
     with nogil:
         while first < last:
@@ -61,8 +61,8 @@ cdef int code_numbers(
                     open_lexicon(&codings[count].lexicon, most_values, scratch)
                     count += 1
                 first += 1
-            for count in range(find_values(codings, count, root.count, watch)):
-                rank_values(&codings[count], root.count, arena, scratch)
+            for index in range(find_values(codings, count, root.count, watch)):
+                rank_values(&codings[index], root.count, arena, scratch)
             scratch.empty()
     return 0
 

@@ -106,6 +106,7 @@ cdef inline void tabulate_sparse(
     cdef Py_ssize_t index, code, width = width_of(sample)
     cdef Py_ssize_t length = sparse_length(entries, sample.count)
     cdef double* rare = table.statistics + attribute.rare_code * width
+    cdef double* common = table.statistics + (1 - attribute.rare_code) * width
     clear(table.statistics, 3 * width)
     if sample.weights == NULL:
         add_rows(sample, entries, length, rare)
@@ -114,7 +115,8 @@ cdef inline void tabulate_sparse(
             add_row(sample, entries[index], rare)
     table.count = 0
     if 0 < rare[ROWS] < total[ROWS]:
-        subtract(table.statistics + (1 - attribute.rare_code) * width, total, rare, width)
+        subtract(common, total, rare, width)
+        common[WEIGHT] = max(common[WEIGHT], total[WEIGHT] * 1e-16)  # even if rounding ate it
         table.count, table.values[0], table.values[1] = 2, attribute.values[0], attribute.values[1]
     else:
         code = attribute.rare_code if rare[ROWS] else 1 - attribute.rare_code

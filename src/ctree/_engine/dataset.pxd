@@ -41,6 +41,7 @@ cdef class Dataset:
     cdef object part
     cdef Py_ssize_t table_values
     cdef bint sorts_piles
+    cdef bint may_be_sparse  # a sparse list's table is rounded, as it comes by subtraction
 
     # Completes rules that are to be used on these rows, and prepares the rows for them.
     cdef int adapt(self, Rules* rules) except -1

@@ -12,5 +12,6 @@ class Dataset:
         table_values: int | None = None,
         sorts_root: bool = True,
         sorts_piles: bool = True,
+        may_be_sparse: bool = False,
     ) -> None: ...
     def index(self, first: int, last: int, check: Callable[[], None]) -> None: ...

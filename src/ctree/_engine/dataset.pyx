@@ -9,7 +9,7 @@ from ctree._engine.impurity cimport (
     CLASSES, ENTROPY, SQUARED_ERROR, TARGET_WIDTH, class_term, x_log_x,
 )
 from ctree._engine.judging cimport FRACTIONAL
-from ctree._engine.keying cimport look_for_piles, spread_keys, write_keys
+from ctree._engine.keying cimport find_piles, spread_keys, write_keys
 from ctree._engine.nodes cimport LEVELS, ORDER
 from ctree._engine.sample cimport (
     GAP_KEY, MANY, PILED, is_keyed, is_sorted, lay_out, list_of, sample_size,
@@ -32,7 +32,11 @@ cdef enum:
 cdef class Dataset:
     """A ``Training`` as the builder reads it. Call ``index`` on every column before growing."""
 
-    def __cinit__(self, training, table_values=None, bint sorts_root=True, bint sorts_piles=True):
+    def __cinit__(
+        self, training, table_values=None, bint sorts_root=True, bint sorts_piles=True,
+        bint may_be_sparse=False,
+    ):
+        self.may_be_sparse = may_be_sparse
         self.features = training.table.features()
         self.columns = Columns(training.table, self.features)
         self.row_count, self.column_count = self.columns.row_count, self.columns.count
@@ -86,7 +90,7 @@ cdef class Dataset:
                     watch.tick(count)
         code_numbers(self.attributes, &self.root, first, last, self.table_values, arena, watch)
         with nogil:
-            for column in range(first, last):
+            for column in range(first, last if self.may_be_sparse else first):
                 thin_out(&self.attributes[column], list_of(&self.root, column), count)
                 watch.tick(count)
             write_keys(self.attributes, &self.root, first, last, watch)
@@ -165,20 +169,19 @@ cdef int order_keys(
     cdef Arena scratch = Arena()
     cdef uint64_t* pairs = <uint64_t*>scratch.reserve_large(2 * root.count * sizeof(uint64_t))
     cdef Attribute* attribute
-    cdef Py_ssize_t column
+    cdef Py_ssize_t column, count = root.count
     with nogil:
         for column in range(first, last):
             attribute = &dataset.attributes[column]
+            if is_keyed(attribute, root) and find_piles(attribute, list_of(root, column), count):
+                attribute.variety = PILED if dataset.sorts_piles else MANY
             if is_keyed(attribute, root):
-                if look_for_piles(attribute, list_of(root, column), root.count) and dataset.sorts_piles:
-                    attribute.variety = PILED
-            if is_keyed(attribute, root):
-                spread_keys(attribute, list_of(root, column), root.count)
+                spread_keys(attribute, list_of(root, column), count)
             elif is_sorted(attribute, root):
                 if not root.has_ranks:
-                    attribute.twins = <uint8_t*>arena.reserve_zeros(root.count // 8 + 1)
+                    attribute.twins = <uint8_t*>arena.reserve_zeros(count // 8 + 1)
                 attribute.has_many_ties = sort_list(attribute, root, list_of(root, column), pairs)
-            watch.tick(root.count)
+            watch.tick(count)
     return 0
 
 

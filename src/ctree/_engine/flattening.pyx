@@ -109,8 +109,10 @@ cdef object write_tree(
 cdef inline int give_back(Reaper reaper, const Node* node, Py_ssize_t value_width) except -1:
     """Each piece is read before it is given back, and the node last of all."""
     cdef Py_ssize_t index
+    cdef const Test* test
     for index in range(node.test_count):
-        reaper.give_back(node.tests[index].listings, node.tests[index].listing_count * sizeof(Listing))
+        test = &node.tests[index]
+        reaper.give_back(test.listings, test.listing_count * sizeof(Listing))
     reaper.give_back(node.tests, node.test_count * sizeof(Test))
     return reaper.give_back(node, sizeof(Node) + value_width * sizeof(double))
 

@@ -4,12 +4,12 @@ from libc.math cimport INFINITY
 from libc.stdint cimport uint32_t
 
 from ctree._engine.counting cimport add_rows
-from ctree._engine.impurity cimport ENTROPY, clear
-from ctree._engine.judging cimport gain_of, promise_of
+from ctree._engine.impurity cimport clear
+from ctree._engine.judging cimport gain_of
 from ctree._engine.sample cimport is_sorted, list_of, ranks_as_gap, ranks_differ, sparse_length
 from ctree._engine.scanning cimport block_rows_for
 from ctree._engine.screening cimport (
-    BY_DEVIATION, LANES, LONGEST_STRETCH, Lane, drop_ties, method_for, prepare_screen,
+    BY_DEVIATION, LANES, LONGEST_STRETCH, Lane, Method, drop_ties, method_for, prepare_screen,
     run_all_lanes, run_screen,
 )
 
@@ -54,10 +54,8 @@ cdef Py_ssize_t glance(
 
 cdef inline bint prefers_blocks(const Scan* scan, const Sample* sample) noexcept nogil:
     """The shortest screen, in lanes, takes no longer than counting the rows into blocks would."""
-    cdef bint is_shortest = sample.weights == NULL and method_for(
-        &scan.judge.measure, scan.whole, sample
-    ) == BY_DEVIATION
-    if is_shortest and scan.judge.rules.block_rows < 0:
+    cdef Method method = method_for(&scan.judge.measure, scan.whole, sample)
+    if method == BY_DEVIATION and sample.weights == NULL and scan.judge.rules.block_rows < 0:
         return False
     return block_rows_for(scan, sample.count - 1) > 0
 
@@ -67,15 +65,12 @@ cdef inline void weigh_sparse(Glance* state, Py_ssize_t column) noexcept nogil:
     cdef Scan* scan = state.scan
     cdef const uint32_t* entries = list_of(state.sample, column)
     cdef Py_ssize_t length = sparse_length(entries, state.sample.count)
-    state.ceilings[column] = -INFINITY
+    cdef double gain = -INFINITY
     if 0 < length < state.sample.count:
         clear(scan.low, scan.judge.measure.width)
         add_rows(state.sample, entries, length, scan.low)
-        state.ceilings[column] = promise_of(scan.whole, scan.low)
-        if state.ceilings[column] > state.bar and scan.judge.measure.criterion == ENTROPY:
-            state.ceilings[column] = gain_of(&scan.judge.measure, scan.whole, scan.low, scan.high)
-        if state.ceilings[column] > state.bar:
-            state.favourite, state.bar = column, state.ceilings[column] + scan.judge.tolerance
+        gain = gain_of(&scan.judge.measure, scan.whole, scan.low, scan.high)
+    set_ceiling(state, column, gain)
 
 
 cdef inline void line_up(Glance* state, Py_ssize_t column) noexcept nogil:
@@ -83,7 +78,8 @@ cdef inline void line_up(Glance* state, Py_ssize_t column) noexcept nogil:
     cdef const Attribute* attribute = &state.attributes[column]
     cdef const uint32_t* entries = list_of(state.sample, column)
     cdef uint32_t last = entries[state.sample.count - 1]
-    if not is_sorted(attribute, state.sample) or attribute.has_gaps and ranks_as_gap(attribute, last):
+    cdef bint has_gaps = attribute.has_gaps and ranks_as_gap(attribute, last)
+    if has_gaps or not is_sorted(attribute, state.sample):
         return
     state.ceilings[column], state.columns[state.lane_count] = -INFINITY, column
     state.scan.screen.road.lanes[state.lane_count].entries = entries
@@ -105,7 +101,14 @@ cdef inline void screen_lanes(Glance* state) noexcept nogil:
 cdef inline void weigh(Glance* state, Py_ssize_t column, Lane* lane) noexcept nogil:
     if lane.peak > state.bar and state.attributes[column].has_many_ties:
         drop_ties(&state.scan.screen, lane)
-    state.ceilings[column] = lane.peak
-    if lane.peak > state.bar:
-        state.favourite, state.bar = column, lane.peak + state.scan.judge.tolerance
+    if set_ceiling(state, column, lane.peak):
         state.scan.screen.kept, lane[0] = lane[0], state.scan.screen.kept
+
+
+cdef inline bint set_ceiling(Glance* state, Py_ssize_t column, double ceiling) noexcept nogil:
+    """Say if that makes the column the favourite."""
+    state.ceilings[column] = ceiling
+    if not ceiling > state.bar:
+        return False
+    state.favourite, state.bar = column, ceiling + state.scan.judge.tolerance
+    return True

@@ -87,7 +87,7 @@ cdef inline uint32_t key_of(float value) noexcept nogil:
     return bits ^ ((0 - (bits >> 31)) | <uint32_t>1 << 31) | (0 - <uint32_t>(isnan(value) != 0))
 
 
-cdef bint look_for_piles(Attribute* attribute, const uint32_t* keys, Py_ssize_t count) noexcept nogil:
+cdef bint find_piles(Attribute* attribute, const uint32_t* keys, Py_ssize_t count) noexcept nogil:
     cdef uint64_t[2 * SAMPLED_KEYS] pairs
     cdef PairRun run = PairRun(0, 0)
     cdef Py_ssize_t index, repeats = 0, largest = 0

@@ -20,6 +20,7 @@ cdef enum:
     ROWS_AHEAD = 2 * LANES
     READS_AHEAD = 4  # at each step of all the lanes
     SHORT_ROW = 96  # bytes; the first steps of such rows read steadily enough
+    BYTES_PER_STEP = 128  # as many as can be read in order while one stray read is waited for
 
 ctypedef fused Cell:
     float
@@ -76,7 +77,7 @@ cdef void fetch_long_rows(Lockstep lockstep) noexcept nogil:
     cdef Py_ssize_t stride = lockstep.block.stride, steps = lockstep.first_round
     cdef Py_ssize_t pace = stride * LANES // (READS_AHEAD * steps)
     cdef Py_ssize_t rows_left = lockstep.block.columns.row_count - lockstep.block.first_row
-    if lockstep.block.copies != NULL or not SHORT_ROW < stride <= CACHE_LINE * steps:
+    if lockstep.block.copies != NULL or not SHORT_ROW < stride <= BYTES_PER_STEP * steps:
         return
     if pace > CACHE_LINE:
         preload(lockstep.block.start, (lockstep.block.count - 1) * stride)

@@ -81,7 +81,7 @@ cdef inline void move_list(
     elif ranks_differ(entries[0], entries[count - 1]):
         halve_entries(partition, entries, count, UINT16_MAX, spare)
     else:
-        halve_level(partition, entries)
+        halve_one_value(partition, entries)
 
 
 cdef inline void move_by_position(
@@ -128,7 +128,9 @@ cdef inline void halve(Partition partition, Item* items, Item* spare) noexcept n
     memcpy(items + middle, spare, back_count * sizeof(Item))
 
 
-cdef inline void halve_sparse(Partition partition, uint32_t* entries, uint32_t* spare) noexcept nogil:
+cdef inline void halve_sparse(
+    Partition partition, uint32_t* entries, uint32_t* spare
+) noexcept nogil:
     cdef const Branch* back = &partition.branches[1 - partition.front]
     cdef Py_ssize_t length = sparse_length(entries, partition.parent.count), back_length = 0
     if length:
@@ -162,7 +164,7 @@ cdef inline Py_ssize_t halve_entries(
     return back_count
 
 
-cdef inline void halve_level(Partition partition, uint32_t* entries) noexcept nogil:
+cdef inline void halve_one_value(Partition partition, uint32_t* entries) noexcept nogil:
     """Any order sorts a list of one value, so each child's just counts its positions."""
     cdef uint32_t index, middle = partition.branches[1 - partition.front].start
     cdef uint32_t rank = entries[0] & ~<uint32_t>UINT16_MAX

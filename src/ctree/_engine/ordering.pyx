@@ -47,13 +47,13 @@ cdef inline Py_ssize_t least_worth_sorting(
     have an order.
     """
     cdef Py_ssize_t count = task.sample.count, forced = splitter.rules.sorted_rows, variety = 1
+    cdef Py_ssize_t most_rows = MOST_ROWS_TO_SORT * (2 if levels_left > 2 * LEVELS_TO_REPAY else 1)
     # Every list is moved at every node, and a sorted one costs more to move.
     cdef bint searches_few = (
         COLUMNS_PER_SEARCH * splitter.columns_per_node <= splitter.dataset.column_count
     )
     if forced >= 0:
         return variety if count <= forced and is_short(count) else PILED
-    cdef Py_ssize_t most_rows = MOST_ROWS_TO_SORT * (2 if levels_left > 2 * LEVELS_TO_REPAY else 1)
     if count > most_rows and not task.sifts_poorly:
         return PILED
     if count > MOST_ROWS_TO_SORT_ANYWAY and (levels_left < LEVELS_TO_REPAY or searches_few):

@@ -47,9 +47,9 @@ cdef class Partition:
     cdef void plan(
         self, Py_ssize_t branch_count, Py_ssize_t first, double negligible_share
     ) noexcept nogil
-    # Fills `is_back` and `drops`, which only sorted lists need.
+    # Fills `is_back` and `drops`, which only sorted and sparse lists need.
     cdef void plan_drops(self) noexcept nogil
-    # In place of the first two: plans one child, of the marked rows, and leaves the parent as it is.
+    # For `assign` and `plan`: plans one child, of the marked rows, and leaves the parent as it is.
     cdef void plan_copy(self, const Sample* parent, const unsigned char* is_kept) noexcept nogil
 
 

@@ -17,7 +17,7 @@ cdef class Partition:
         self.arena = Arena()
         self.branch_at = <int32_t*>self.arena.reserve_large(most_rows * sizeof(int32_t))
         self.destinations = <uint32_t*>self.arena.reserve_large(most_rows * sizeof(uint32_t))
-        self.drops = self.destinations
+        self.drops = self.destinations  # no plan has both
         self.is_back = <uint8_t*>self.arena.reserve_large(most_rows)
         self.front_sources = <uint32_t*>self.arena.reserve_large((most_rows + 2) * sizeof(uint32_t))
         self.branches = <Branch*>self.arena.reserve((most_branches + 1) * sizeof(Branch))
@@ -169,7 +169,7 @@ cdef inline bint group_in_two(Partition partition) noexcept nogil:
 
 
 cdef inline void list_sources(Partition partition, Py_ssize_t front_count) noexcept nogil:
-    """Write each position to both sides and advance only its own, so there is no branch to guess."""
+    """Write each position to both sides and advance only its own, leaving no branch to guess."""
     cdef const int32_t* branch_at = partition.branch_at
     cdef uint32_t* fronts = partition.front_sources
     cdef uint32_t* backs = fronts + front_count + 1
@@ -180,7 +180,9 @@ cdef inline void list_sources(Partition partition, Py_ssize_t front_count) noexc
     partition.back_sources = backs
 
 
-cdef inline void note_drops(const uint32_t* sources, uint32_t count, uint32_t* drops) noexcept nogil:
+cdef inline void note_drops(
+    const uint32_t* sources, uint32_t count, uint32_t* drops
+) noexcept nogil:
     cdef uint32_t index
     for index in range(count):
         drops[sources[index]] = sources[index] - index

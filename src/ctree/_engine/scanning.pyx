@@ -79,7 +79,7 @@ cdef void scan_blocks(
     for block in range(block_count):
         first, prefix = start + block * length, scan.prefixes + block * width
         last = min(first + length, end)
-        if scan.bounds[block] <= least_promise(scan) or is_level(rows, first, last):
+        if scan.bounds[block] <= least_promise(scan) or is_one_value(rows, first, last):
             continue
         bound = careful_bound(measure, scan.whole, prefix, prefix + width, scan.high)
         if bound > least_promise(scan):
@@ -87,7 +87,9 @@ cdef void scan_blocks(
             scan_stretches(scan, rows, first, last)
 
 
-cdef inline bint is_level(const SortedRows* rows, Py_ssize_t first, Py_ssize_t last) noexcept nogil:
+cdef inline bint is_one_value(
+    const SortedRows* rows, Py_ssize_t first, Py_ssize_t last
+) noexcept nogil:
     """Say if the ranks show a range to be all one value."""
     return rows.sample.has_ranks and not can_cut(rows, first, last)
 

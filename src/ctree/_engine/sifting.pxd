@@ -1,29 +1,19 @@
 # Searching a keyed column without sorting it.
 #
-# The node's rows are counted into *bins*, which are equal ranges of keys. A bin is a block of the
-# sorted list that was never made, so the bounds that let a scan step over a block apply to it.
-# Only the rows of the bins that may hold a winner are sorted, and then every cut of them is tried.
+# The node's rows are counted into bins. A bin is a block of the sorted list that was never made, so
+# the bounds that let a scan step over a block apply to it. Only the rows of the bins that may hold
+# a winner are sorted, and then every cut of them is tried. A pile has no cut inside, so one of its
+# rows, the *delegate*, is sorted in place of all.
 
 cimport cython
-from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
+from ctree._engine.binning cimport Bins
 from ctree._engine.counting cimport Counter, Table
 from ctree._engine.judging cimport Whole
 from ctree._engine.memory cimport Arena
 from ctree._engine.sample cimport Attribute, Sample
 from ctree._engine.scanning cimport Run, Scan, SortedRows
-
-
-cdef struct Bins:
-    # A key's bin is (key / 2 - origin) × scale, held within the count. Halved, keys fit signed
-    # integers, which the compiler can turn into floats four at a time.
-    int32_t count
-    int32_t origin
-    float scale
-    bint has_gaps
-    # A pile cuts its bin in three, and has the middle one to itself. Later bins move up by two.
-    uint32_t pile_key
-    int32_t gap_code  # the one after the last bin's
 
 
 @cython.final
@@ -43,7 +33,7 @@ cdef class Sieve:
     cdef Run* runs
     cdef uint8_t* is_kept  # by code
     cdef Py_ssize_t pile  # its place in the table, or -1
-    cdef double* before_last  # the statistics of all rows up to the pile's last
+    cdef double* before_delegate  # the statistics of the lower rows and the rest of the pile
 
     cdef double floor  # a gain that the column is sure to reach
     cdef double ceiling  # and one that it cannot pass

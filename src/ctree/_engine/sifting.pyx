@@ -2,8 +2,8 @@
 
 cimport cython
 from libc.math cimport INFINITY, fmin, sqrt
-from libc.stdint cimport INT32_MAX
 
+from ctree._engine.binning cimport PILE_CODES, choose_bins, write_codes
 from ctree._engine.bounding cimport careful_bound, quick_bound
 from ctree._engine.counting cimport Counts
 from ctree._engine.impurity cimport ROWS, Measure, clear, copy, subtract
@@ -18,7 +18,6 @@ cdef enum:
     MOST_BIN_CELLS = 1 << 15  # so that the counts stay in the cache
     FEWEST_BINS = 4
     BINS_PER_SPAN = 4
-    PILE_CODES = 2
 
 cdef double BINS_PER_ROOT = 2  # of the number of rows
 
@@ -37,7 +36,7 @@ cdef class Sieve:
             self.numbers[code] = code
         self.positions = <uint32_t*>self.arena.reserve_large(most_rows * sizeof(uint32_t))
         self.prefixes = self.arena.doubles((count + 1) * width)
-        self.bounds, self.before_last = self.arena.doubles(count), self.arena.doubles(width)
+        self.bounds, self.before_delegate = self.arena.doubles(count), self.arena.doubles(width)
         self.runs = <Run*>self.arena.reserve((count + 1) * sizeof(Run))
         self.is_kept = <uint8_t*>self.arena.reserve(count + 1)
 
@@ -80,41 +79,6 @@ cdef class Sieve:
                 count += 1
             sort_rows(attribute, sample, self.pairs, count, self.positions)
         return SortedRows(attribute, sample, self.positions, count, self.runs, run_count)
-
-
-cdef inline Bins choose_bins(
-    const Attribute* attribute, const uint32_t* keys, Py_ssize_t count, int32_t bin_count
-) noexcept nogil:
-    """Divide the range of some of the keys. The bins at the ends will take what lies beyond."""
-    cdef int32_t lowest = INT32_MAX, highest = 0, half
-    cdef Py_ssize_t index = 0, step = max(count // bin_count, 1)
-    while index < count:
-        half = keys[index] >> 1
-        lowest, highest = min(lowest, half), max(highest, half * (keys[index] != GAP_KEY))
-        index += step
-    lowest = min(lowest, highest)
-    return Bins(
-        bin_count, lowest, bin_count / (highest - lowest + 1.0), attribute.has_gaps,
-        attribute.pile_key, bin_count + PILE_CODES * (attribute.pile_key != GAP_KEY),
-    )
-
-
-cdef inline void write_codes(
-    Bins bins, const uint32_t* keys, Py_ssize_t count, uint32_t* codes
-) noexcept nogil:
-    """Give each row its bin, and a gap the code after the last."""
-    cdef float place, last = bins.count - 1
-    cdef Py_ssize_t index
-    for index in range(count):
-        place = <float>(<int32_t>(keys[index] >> 1) - bins.origin) * bins.scale
-        place = min(place, last)
-        place = max(place, <float>0)
-        codes[index] = <int32_t>place
-        if bins.has_gaps:
-            codes[index] += keys[index] == GAP_KEY
-    if bins.pile_key != GAP_KEY:
-        for index in range(count):
-            codes[index] += (keys[index] >= bins.pile_key) + (keys[index] > bins.pile_key)
 
 
 cdef const Table* count_bins(
@@ -166,13 +130,14 @@ cdef Py_ssize_t pair_kept_rows(Sieve sieve, const uint32_t* keys, Py_ssize_t cou
 cdef uint64_t delegate_of_pile(
     Sieve sieve, const Scan* scan, const Sample* sample, const uint32_t* keys
 ) noexcept nogil:
-    """Return the pair of one row of the pile, which is all that the cuts on either side need."""
+    """Return the delegate's pair, and work out what comes before it."""
+    cdef double* before = sieve.before_delegate
     cdef Py_ssize_t position = 0, width = scan.judge.measure.width
     while keys[position] != sieve.bins.pile_key:
         position += 1
-    clear(sieve.before_last, width)
-    add_row(sample, position, sieve.before_last)
-    subtract(sieve.before_last, sieve.prefixes + (sieve.pile + 1) * width, sieve.before_last, width)
+    clear(before, width)
+    add_row(sample, position, before)
+    subtract(before, sieve.prefixes + (sieve.pile + 1) * width, before, width)
     return pair_of(keys[position], position)
 
 
@@ -268,7 +233,7 @@ cdef Py_ssize_t list_runs(Sieve sieve, const Scan* scan) noexcept nogil:
         if is_kept and index == sieve.pile:  # its delegate ends one run and starts another
             end += 1
             sieve.runs[run_count - 1].end = end
-            sieve.runs[run_count] = Run(end - 1, end, sieve.before_last)
+            sieve.runs[run_count] = Run(end - 1, end, sieve.before_delegate)
             run_count += 1
         elif is_kept:
             end += <Py_ssize_t>sieve.table.statistics[index * width + ROWS]

@@ -1,5 +1,6 @@
 # A large tree's nodes would take as much memory as its arrays. So they are kept in *slabs*, each of
-# which goes back to the system once all that it holds has been copied. `free` would not hand it back.
+# which goes back to the system once all that it holds has been copied. Memory that is given to
+# `free` would mostly stay with the process.
 
 cimport cython
 

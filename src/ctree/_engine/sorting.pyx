@@ -5,7 +5,9 @@ from libc.string cimport memcpy, memmove
 
 from ctree._engine.counting cimport count_known, value_at
 from ctree._engine.radix cimport PairRun, next_run, pair_of, sort_pairs
-from ctree._engine.sample cimport GAP_KEY, GAP_RANK, SHORT_BITS, is_exact_key, mark_twin, may_have_twin
+from ctree._engine.sample cimport (
+    GAP_KEY, GAP_RANK, SHORT_BITS, is_exact_key, mark_twin, may_have_twin,
+)
 
 
 cdef bint sort_list(
@@ -95,15 +97,15 @@ cdef inline void settle_run(
 ) noexcept nogil:
     """Order and rank the rows that share a key. Each takes the first place of its value."""
     cdef Py_ssize_t index
-    cdef bint is_level = is_exact_key(attribute, pairs[run.start] >> 32) or not sort_by_value(
+    cdef bint is_one_value = is_exact_key(attribute, pairs[run.start] >> 32) or not sort_by_value(
         attribute, sample, pairs + run.start, pairs + count, run.end - run.start
     )
-    cdef uint32_t rank = run.start << SHORT_BITS if is_level and sample.has_ranks else 0
+    cdef uint32_t rank = run.start << SHORT_BITS if is_one_value and sample.has_ranks else 0
     for index in range(run.start, run.end):
         entries[index] = rank | <uint32_t>pairs[index]
         if attribute.twins != NULL:
             mark_twin(attribute, sample.rows[<uint32_t>pairs[index]])
-    if sample.has_ranks and not is_level:
+    if sample.has_ranks and not is_one_value:
         rank_by_values(attribute, sample, entries, run.start, run.end)
 
 
@@ -143,13 +145,13 @@ cdef bint sort_by_value(
 ) noexcept nogil:
     """Sort by the lower half of the values' long keys, and then the upper. Say if any differ."""
     cdef Py_ssize_t index, half
-    cdef bint is_level = True
+    cdef bint is_one_value = True
     for half in range(2):
         for index in range(count):
             spare[index] = long_key(value_at(attribute, sample, <uint32_t>pairs[index]))
             pairs[index] = pair_of(spare[index] >> 32 * half, <uint32_t>pairs[index])
-            is_level &= spare[index] == spare[0]
-        if is_level:
+            is_one_value &= spare[index] == spare[0]
+        if is_one_value:
             return False
         sort_pairs(pairs, spare, count, False)
     return True
