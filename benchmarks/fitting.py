@@ -21,11 +21,15 @@ from benchmarks.timing import Race, Timing
 from benchmarks.workloads import (
     FLIGHT_COUNT,
     clusters,
+    dummies,
     encoded,
     generate,
     ledger,
     letters,
     plane,
+    ratings,
+    shell,
+    spending,
     waves,
     with_gaps,
     with_weights,
@@ -72,6 +76,20 @@ def regression(bench):
         yield _race(bench, task, {ScikitLearn: 20} | more_peers)
     task = workloads.flights(bench.rows(FLIGHT_COUNT), "squared_error")
     yield _race(bench, encoded(task), {ScikitLearn: 20})
+
+
+def other_tables(bench):
+    """Tables that are unlike those above: full of ties, with no best column, or narrow."""
+    for generator, columns, dtype, classes in [
+        (dummies, 55, "float32", 2),
+        (spending, 20, "float64", 3),
+        (ratings, 25, "int64", 4),
+        (shell, 10, "float64", 2),
+        (plane, 4, "float64", 0),
+    ]:
+        for depth in (8, None):
+            task = generate(generator, bench.rows(250_000), columns, dtype, classes, depth=depth)
+            yield _race(bench, task, {ScikitLearn: 40 if classes else 20})
 
 
 def shapes(bench):

@@ -15,6 +15,7 @@ from pathlib import Path
 TIMED = {  # a section is the function of its name in this module
     "classification": "fitting",
     "regression": "fitting",
+    "other_tables": "fitting",
     "shapes": "fitting",
     "flights": "fitting",
     "originals": "fitting",

@@ -59,6 +59,9 @@ def prediction(bench):
         (generate(plane, rows, dtype="float64", classes=3), {ScikitLearn: 5}),
         (workloads.with_gaps(shallow), {ScikitLearn: 5}),
         (generate(waves, rows, dtype="float64", classes=0), {ScikitLearn: 5}),
+        (generate(workloads.shell, rows, 10, "float64", depth=8), {ScikitLearn: 5}),
+        (generate(workloads.dummies, rows, 55), {ScikitLearn: 5}),
+        (generate(plane, bench.rows(200_000), 100, "float64", depth=8), {ScikitLearn: 5}),
     ]:
         yield race(str(task), task, task.X, targets)
     for task in (shallow, generate(waves, bench.rows(100_000), dtype="float64", classes=0)):

@@ -81,6 +81,35 @@ def ledger(random, shape, classes):
     return X, _outcome(a + b * c + np.abs(d) - (e > 1) + random.normal(0, 0.5, len(X)), classes)
 
 
+def dummies(random, shape, classes):
+    """Five measurements, and then categories of ten uneven levels each, one-hot encoded."""
+    rows, columns = shape
+    X, signal = waves(random, (rows, 5), 0)
+    levels = random.choice(10, ((columns - 5) // 10, rows), p=random.dirichlet(np.ones(10)))
+    signal += sum(random.normal(0, 2, 10)[each] for each in levels)
+    return np.hstack([X, *np.eye(10)[levels]]), _outcome(signal, classes)
+
+
+def spending(random, shape, classes):
+    """Amounts of which a third to nine tenths are zero."""
+    X = random.gamma(2, 40, shape) * (random.random(shape) > np.linspace(1 / 3, 0.9, shape[1]))
+    signal = np.log1p(X) @ random.laplace(size=shape[1]) + np.sqrt(X[:, 0] * X[:, 1]) / 9
+    return X, _outcome(signal + random.normal(size=len(X)), classes)
+
+
+def ratings(random, shape, classes):
+    """Answers from 1 to 7, which follow three hidden traits."""
+    traits = random.normal(size=(shape[0], 3))
+    X = random.normal(4 + traits @ random.normal(0, 0.7, (3, shape[1]))).round().clip(1, 7)
+    return X, _outcome(traits[:, 0] + traits[:, 1] * traits[:, 2], classes)
+
+
+def shell(random, shape, classes):
+    """The distance from the centre, so that every column is alike and is cut at both ends."""
+    X = random.normal(size=shape)
+    return X, _outcome(np.linalg.norm(X, axis=1), classes)
+
+
 def letters(random, shape, classes):
     """Whole numbers from 0 to 15, scattered around a pattern for each class."""
     y = random.integers(classes, size=shape[0])
