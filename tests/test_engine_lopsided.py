@@ -88,6 +88,14 @@ def test_a_short_fold_of_a_long_table_grows_the_tree_of_its_rows(name):
     assert_same_tree(fold, grow(take(training, np.flatnonzero(mask)), recipe, tuning=PLAIN))
 
 
+def test_a_lone_value_that_shares_the_key_of_a_later_pile_is_parted_from_it():
+    column = np.arange(10_000.0) % 5000 + 2
+    column[0], column[1], column[3000:7000] = 0, 1, 1 + 1e-12
+    training = Training(EncodedTable([column], 10_000), [0], [False], column > 1, 2)
+    tree = grow(training, RECIPES["gini"], tuning=Tuning(sorted_rows=0))
+    assert tree.row_count.tolist() == [10_000, 2, 9998]
+
+
 @pytest.mark.parametrize("table_values", [1, 7, 8, 9, 40, 600])
 @pytest.mark.parametrize("stranger", [0.5, -1e-300, np.nan, np.inf, 2.0**52, -(2.0**52), 2.0**32])
 def test_whole_numbers_are_told_apart_on_both_sides_of_their_range(stranger, table_values):

@@ -11,7 +11,6 @@ from ctree._engine.packed cimport PackedTree
 cdef enum:
     BLOCK_ROWS = 384
     MOST_COLUMNS = 1 << 16  # so that the offsets of their copies fit a Link
-    CACHE_LINE = 64  # bytes
 
 
 cdef struct Copies:
@@ -22,18 +21,6 @@ cdef struct Copies:
 
 cdef inline uint64_t code_at(const char* cell) noexcept nogil:
     return (<const uint64_t*>cell)[BLOCK_ROWS]
-
-
-cdef inline char touch(const volatile char* address) noexcept nogil:
-    """Read a byte, even if nothing is done with it."""
-    return address[0]
-
-
-cdef inline void preload(const char* start, Py_ssize_t size) noexcept nogil:
-    """Bring some bytes into the cache, at the rate that only reading them in order reaches."""
-    cdef Py_ssize_t line
-    for line in range(size // CACHE_LINE):
-        touch(start + line * CACHE_LINE)
 
 
 @cython.final

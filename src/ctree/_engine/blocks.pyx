@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport UINT32_MAX
 
-from ctree._engine.columns cimport FLOAT64, Column, read_cell
+from ctree._engine.columns cimport CACHE_LINE, FLOAT64, Column, preload, read_cell
 from ctree._engine.packed cimport code_of
 
 cdef enum:

@@ -3,14 +3,14 @@
 from libc.math cimport NAN, isnan
 from libc.stdlib cimport qsort
 
-from ctree._engine.columns cimport Column, read_cell
+from ctree._engine.columns cimport Column, preload, read_cell
 from ctree._engine.lexicon cimport GAP_SLOT, Found, Lexicon, enter, list_values, open_lexicon
 from ctree._engine.nodes cimport LEVELS, THRESHOLD
 from ctree._engine.sample cimport end_sparse, is_short, list_of
 
 cdef enum:
-    GROUP_COLUMNS = 16  # as many float32 as share a cache line
-    GROUP_ROWS = 256  # so few that those lines stay in the cache from one column to the next
+    GROUP_COLUMNS = 64
+    GROUP_ROWS = 128  # so few that their lines stay in the cache from one column to the next
 
 
 cdef struct Coding:
@@ -74,15 +74,25 @@ cdef Py_ssize_t find_values(
 
     Drop those that turn out to have too many values, and return how many are left.
     """
-    cdef Py_ssize_t index, start = 0
+    cdef Py_ssize_t index, start = 0, end
     while start < row_count and count:
+        end = min(start + GROUP_ROWS, row_count)
+        preload_rows(codings.attribute.source, start, end, count)
         for index in reversed(range(count)):
-            if not find_in_tile(&codings[index], start, min(start + GROUP_ROWS, row_count)):
+            if not find_in_tile(&codings[index], start, end):
                 count -= 1
                 codings[index] = codings[count]
         watch.tick(count * GROUP_ROWS)
         start += GROUP_ROWS
     return count
+
+
+cdef inline void preload_rows(
+    const Column* column, Py_ssize_t start, Py_ssize_t end, Py_ssize_t column_count
+) noexcept nogil:
+    """Preload a row-major table's rows, if so many of its columns are to be read that it pays."""
+    if <Py_ssize_t>sizeof(double) < column.stride <= column_count * 2 * <Py_ssize_t>sizeof(double):
+        preload(column.start + start * column.stride, (end - start - 1) * column.stride)
 
 
 cdef inline bint find_in_tile(Coding* coding, Py_ssize_t start, Py_ssize_t end) noexcept nogil:

@@ -6,6 +6,10 @@ from libc.stdint cimport int32_t, int64_t
 from ctree._engine.memory cimport Arena
 
 
+cdef enum:
+    CACHE_LINE = 64  # bytes
+
+
 cdef enum CellType:
     FLOAT32
     FLOAT64
@@ -28,6 +32,18 @@ cdef inline double read_cell(const Column* column, Py_ssize_t row) noexcept nogi
     if column.cell_type == INT32:
         return (<const int32_t*>cell)[0]
     return <double>(<const int64_t*>cell)[0]
+
+
+cdef inline char touch(const volatile char* address) noexcept nogil:
+    """Read a byte, even if nothing is done with it."""
+    return address[0]
+
+
+cdef inline void preload(const char* start, Py_ssize_t size) noexcept nogil:
+    """Bring some bytes into the cache, at the rate that only reading them in order reaches."""
+    cdef Py_ssize_t line
+    for line in range(size // CACHE_LINE):
+        touch(start + line * CACHE_LINE)
 
 
 @cython.final

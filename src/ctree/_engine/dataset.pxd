@@ -40,7 +40,7 @@ cdef class Dataset:
     cdef list level_counts
     cdef object part
     cdef Py_ssize_t table_values
-    cdef bint sorts_piles
+    cdef bint sorts_crowds
     cdef bint may_be_sparse  # a sparse list's table is rounded, as it comes by subtraction
 
     # Completes rules that are to be used on these rows, and prepares the rows for them.

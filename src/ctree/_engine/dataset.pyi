@@ -11,7 +11,7 @@ class Dataset:
         training: Training,
         table_values: int | None = None,
         sorts_root: bool = True,
-        sorts_piles: bool = True,
+        sorts_crowds: bool = True,
         may_be_sparse: bool = False,
     ) -> None: ...
     def index(self, first: int, last: int, check: Callable[[], None]) -> None: ...

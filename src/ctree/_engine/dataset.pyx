@@ -9,10 +9,10 @@ from ctree._engine.impurity cimport (
     CLASSES, ENTROPY, SQUARED_ERROR, TARGET_WIDTH, class_term, x_log_x,
 )
 from ctree._engine.judging cimport FRACTIONAL
-from ctree._engine.keying cimport find_piles, spread_keys, write_keys
+from ctree._engine.keying cimport spread_keys, write_keys
 from ctree._engine.nodes cimport LEVELS, ORDER
 from ctree._engine.sample cimport (
-    GAP_KEY, MANY, PILED, is_keyed, is_sorted, lay_out, list_of, sample_size,
+    GAP_KEY, MANY, CROWDED, is_keyed, is_sorted, lay_out, list_of, sample_size,
 )
 from ctree._engine.sorting cimport sort_list
 from ctree._engine.watch cimport Watch
@@ -33,7 +33,7 @@ cdef class Dataset:
     """A ``Training`` as the builder reads it. Call ``index`` on every column before growing."""
 
     def __cinit__(
-        self, training, table_values=None, bint sorts_root=True, bint sorts_piles=True,
+        self, training, table_values=None, bint sorts_root=True, bint sorts_crowds=True,
         bint may_be_sparse=False,
     ):
         self.may_be_sparse = may_be_sparse
@@ -55,7 +55,7 @@ cdef class Dataset:
             self._read_weights(training.weights)
         self.part = training.part
         lay_out_root(self, None if self.part is None else self.part.fractions)
-        self.root.least_sorted, self.sorts_piles = MANY if sorts_root else PILED, sorts_piles
+        self.root.least_sorted, self.sorts_crowds = MANY if sorts_root else CROWDED, sorts_crowds
         self.table_values = table_values if table_values is not None else min(
             self.row_count // ROWS_PER_TABLE_VALUE, 2 * MOST_TABLE_CELLS // max(self.class_count, 2)
         )
@@ -173,8 +173,8 @@ cdef int order_keys(
     with nogil:
         for column in range(first, last):
             attribute = &dataset.attributes[column]
-            if is_keyed(attribute, root) and find_piles(attribute, list_of(root, column), count):
-                attribute.variety = PILED if dataset.sorts_piles else MANY
+            if attribute.is_crowded and dataset.sorts_crowds:
+                attribute.variety = CROWDED
             if is_keyed(attribute, root):
                 spread_keys(attribute, list_of(root, column), count)
             elif is_sorted(attribute, root):

@@ -82,8 +82,8 @@ def _sorts_root(training: Training, recipe: Recipe, tuning: Tuning) -> bool:
 def _prepare(
     training: Training, threads: int, tuning: Tuning, sorts_root: bool
 ) -> tuple[Dataset, Team]:
-    sorts_piles = tuning.sorted_rows is None
-    dataset = Dataset(training, tuning.table_values, sorts_root, sorts_piles, may_be_sparse=True)
+    sorts_crowds = tuning.sorted_rows is None
+    dataset = Dataset(training, tuning.table_values, sorts_root, sorts_crowds, may_be_sparse=True)
     is_large = dataset.row_count * dataset.column_count >= tuning.parallel_cells
     team = Team(threads if is_large else 1)
     count = dataset.column_count

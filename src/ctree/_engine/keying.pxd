@@ -8,7 +8,5 @@ from ctree._engine.watch cimport Watch
 cdef int write_keys(
     Attribute* attributes, const Sample* root, Py_ssize_t first, Py_ssize_t last, Watch watch
 ) except -1 nogil
-# Notes the column's pile if a sample of the keys shows one, and says if many others repeat too.
-cdef bint find_piles(Attribute* attribute, const uint32_t* keys, Py_ssize_t count) noexcept nogil
 # Moves a column's keys, in order and without merging any, so that they are spread about evenly.
 cdef void spread_keys(Attribute* attribute, uint32_t* keys, Py_ssize_t count) noexcept nogil

@@ -10,7 +10,7 @@ from libc.string cimport memcpy, memset
 
 from ctree._engine.columns cimport FLOAT32, Column, read_cell
 from ctree._engine.radix cimport PairRun, next_run, pair_of, sort_pairs
-from ctree._engine.sample cimport GAP_KEY, TILE_ROWS, list_of
+from ctree._engine.sample cimport GAP_KEY, TILE_ROWS, is_keyed, list_of
 
 cdef enum:
     ORIGIN_CANDIDATES = 16
@@ -31,15 +31,17 @@ cdef int write_keys(
     Attribute* attributes, const Sample* root, Py_ssize_t first, Py_ssize_t last, Watch watch
 ) except -1 nogil:
     cdef Py_ssize_t column, start = 0, end
+    for column in range(first, last):
+        if attributes[column].values == NULL:
+            attributes[column].origin = origin_of(attributes[column].source, root.count)
+            attributes[column].has_exact_keys = True
+        if is_keyed(&attributes[column], root):
+            find_piles(&attributes[column], root.count)
     while start < root.count:
         end = min(start + TILE_ROWS, root.count)
         for column in range(first, last):
-            if attributes[column].values != NULL:
-                continue
-            if start == 0:
-                attributes[column].origin = origin_of(attributes[column].source, root.count)
-                attributes[column].has_exact_keys = True
-            write_tile(&attributes[column], list_of(root, column), start, end)
+            if attributes[column].values == NULL:
+                write_tile(&attributes[column], list_of(root, column), start, end)
         watch.tick((last - first) * TILE_ROWS)
         start = end
     return 0
@@ -56,6 +58,30 @@ cdef double origin_of(const Column* column, Py_ssize_t count) noexcept nogil:
         if fabs(value) < fabs(origin):
             origin = value
     return origin if origin != INFINITY else 0
+
+
+cdef void find_piles(Attribute* attribute, Py_ssize_t count) noexcept nogil:
+    """Judge from a sample of the keys if one is a pile, and if many others repeat too."""
+    cdef uint64_t[2 * SAMPLED_KEYS] pairs
+    cdef PairRun run = PairRun(0, 0)
+    cdef Py_ssize_t index, row, repeats = 0, largest = 0
+    cdef uint64_t commonest = 0
+    cdef float distance
+    for index in range(SAMPLED_KEYS):
+        row = count * index // SAMPLED_KEYS
+        distance = <float>(read_cell(attribute.source, row) - attribute.origin)
+        pairs[index] = pair_of(key_of(distance), row)
+    sort_pairs(pairs, pairs + SAMPLED_KEYS, SAMPLED_KEYS, False)
+    while next_run(&run, pairs, SAMPLED_KEYS) and pairs[run.start] >> 32 != GAP_KEY:
+        repeats += run.end - run.start - 1
+        if run.end - run.start > largest:
+            largest, commonest = run.end - run.start, pairs[run.start]
+    attribute.has_many_ties = repeats > 0
+    if largest >= FEWEST_IN_PILE:
+        attribute.pile_key = commonest >> 32
+        attribute.pile_value = read_cell(attribute.source, <uint32_t>commonest)
+        repeats -= largest - 1
+    attribute.is_crowded = repeats > MOST_REPEATS
 
 
 cdef inline void write_tile(
@@ -77,6 +103,23 @@ cdef inline void write_tile(
         for index in range(end - start):
             if fabs(read_cell(&column, start + index) - (origin + distances[index])) > 0:
                 attribute.has_exact_keys = False
+    if attribute.pile_key != GAP_KEY and column.cell_type != FLOAT32:
+        check_pile(attribute, keys, start, end)
+
+
+cdef inline void check_pile(
+    Attribute* attribute, const uint32_t* keys, Py_ssize_t start, Py_ssize_t end
+) noexcept nogil:
+    """A key that other values share is no pile, and its rows cannot be parted by bins."""
+    cdef Column column = attribute.source[0]
+    cdef Py_ssize_t row
+    cdef bint is_shared = False
+    for row in range(start, end):
+        is_shared |= (keys[row] == attribute.pile_key) & (
+            read_cell(&column, row) != attribute.pile_value
+        )
+    if is_shared:
+        attribute.pile_key, attribute.is_crowded = GAP_KEY, True
 
 
 cdef inline uint32_t key_of(float value) noexcept nogil:
@@ -85,41 +128,6 @@ cdef inline uint32_t key_of(float value) noexcept nogil:
     value += <float>0
     memcpy(&bits, &value, sizeof(bits))
     return bits ^ ((0 - (bits >> 31)) | <uint32_t>1 << 31) | (0 - <uint32_t>(isnan(value) != 0))
-
-
-cdef bint find_piles(Attribute* attribute, const uint32_t* keys, Py_ssize_t count) noexcept nogil:
-    cdef uint64_t[2 * SAMPLED_KEYS] pairs
-    cdef PairRun run = PairRun(0, 0)
-    cdef Py_ssize_t index, repeats = 0, largest = 0
-    cdef uint32_t key = GAP_KEY
-    for index in range(SAMPLED_KEYS):
-        pairs[index] = pair_of(keys[count * index // SAMPLED_KEYS], 0)
-    sort_pairs(pairs, pairs + SAMPLED_KEYS, SAMPLED_KEYS, False)
-    while next_run(&run, pairs, SAMPLED_KEYS) and pairs[run.start] >> 32 != GAP_KEY:
-        repeats += run.end - run.start - 1
-        if run.end - run.start > largest:
-            largest, key = run.end - run.start, pairs[run.start] >> 32
-    attribute.has_many_ties = repeats > 0
-    if largest >= FEWEST_IN_PILE and has_one_value(attribute, keys, count, key):
-        attribute.pile_key = key
-        repeats -= largest - 1
-    return repeats > MOST_REPEATS
-
-
-cdef bint has_one_value(
-    const Attribute* attribute, const uint32_t* keys, Py_ssize_t count, uint32_t key
-) noexcept nogil:
-    """Say if all the rows with a key, of which there is at least one, have the same value."""
-    cdef Column column = attribute.source[0]
-    cdef Py_ssize_t row, first = 0, others = 0
-    if attribute.has_exact_keys:
-        return True
-    while keys[first] != key:
-        first += 1
-    cdef double value = read_cell(&column, first)
-    for row in range(first, count):
-        others += (keys[row] == key) & (read_cell(&column, row) != value)
-    return others == 0
 
 
 cdef void spread_keys(Attribute* attribute, uint32_t* keys, Py_ssize_t count) noexcept nogil:

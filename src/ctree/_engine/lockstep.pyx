@@ -9,8 +9,8 @@ cimport cython
 from libc.math cimport isnan
 from libc.stdint cimport int32_t, int64_t
 
-from ctree._engine.blocks cimport CACHE_LINE, code_at, preload, touch
-from ctree._engine.columns cimport FLOAT32, FLOAT64, INT32, Columns
+from ctree._engine.blocks cimport code_at
+from ctree._engine.columns cimport CACHE_LINE, FLOAT32, FLOAT64, INT32, Columns, preload, touch
 from ctree._engine.nodes cimport BLEND, row_branch
 from ctree._engine.packed cimport LeapTable, first_child_of, node_at, offset_of
 

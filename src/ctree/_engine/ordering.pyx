@@ -5,7 +5,7 @@ the rows. A sort costs as much as several levels of either, and pays only if eno
 """
 
 from ctree._engine.crew cimport Hand, Errand, carry_out
-from ctree._engine.sample cimport MANY, PILED, Attribute, Sample, is_short, is_sorted, list_of
+from ctree._engine.sample cimport MANY, CROWDED, Attribute, Sample, is_short, is_sorted, list_of
 from ctree._engine.sorting cimport rank_list, sort_list
 
 cdef enum:
@@ -43,7 +43,7 @@ cdef inline Py_ssize_t least_worth_sorting(
 ) noexcept nogil:
     """Return the variety from which columns are to be sorted at a node.
 
-    PILED sorts nothing that the root did not, MANY sorts the keyed columns too, and 1 all that
+    CROWDED sorts nothing that the root did not, MANY sorts the keyed columns too, and 1 all that
     have an order.
     """
     cdef Py_ssize_t count = task.sample.count, forced = splitter.rules.sorted_rows, variety = 1
@@ -53,11 +53,11 @@ cdef inline Py_ssize_t least_worth_sorting(
         COLUMNS_PER_SEARCH * splitter.columns_per_node <= splitter.dataset.column_count
     )
     if forced >= 0:
-        return variety if count <= forced and is_short(count) else PILED
+        return variety if count <= forced and is_short(count) else CROWDED
     if count > most_rows and not task.sifts_poorly:
-        return PILED
+        return CROWDED
     if count > MOST_ROWS_TO_SORT_ANYWAY and (levels_left < LEVELS_TO_REPAY or searches_few):
-        return PILED
+        return CROWDED
     if searches_few or not is_short(count):
         return MANY
     while count > max(variety * ROWS_PER_SORTED_VALUE, <Py_ssize_t>MOST_ROWS_TO_SORT_ALL):

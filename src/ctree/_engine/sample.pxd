@@ -18,7 +18,7 @@ cdef enum:
     GAP_RANK = (1 << SHORT_BITS) - 1  # in a column that was keyed
     TILE_ROWS = 512  # few enough to stay in the cache from one pass over them to the next
     MANY = 1 << 30  # the variety of a column that has too many values to be coded
-    PILED = MANY + 1  # and of one whose rows pile up on several keys, which bins cannot part
+    CROWDED = MANY + 1  # and of a crowded one, which is sorted from the root
 
 
 cdef struct Attribute:
@@ -34,7 +34,7 @@ cdef struct Attribute:
     Shape shape
     bint has_gaps
     bint has_many_ties  # a guess, which bears only on speed
-    Py_ssize_t variety  # its value_count, MANY, PILED, or 0 if it is never to be sorted
+    Py_ssize_t variety  # its value_count, MANY, CROWDED, or 0 if it is never to be sorted
 
     Py_ssize_t value_count
     double* values  # ascending, then NaN
@@ -44,6 +44,8 @@ cdef struct Attribute:
     double origin  # what keys measure from
     bint has_exact_keys  # no two values share one
     uint32_t pile_key  # that of a value which very many rows share, as zero often is; or GAP_KEY
+    double pile_value
+    bint is_crowded  # many rows share keys apart from the pile's, and bins could not part them
     bint has_even_keys  # equal ranges of them hold like numbers of rows
     uint8_t* twins  # a bit by row, clear if no other has its value; NULL unless a long root sorted
 
@@ -69,7 +71,7 @@ cdef inline bint is_sorted(const Attribute* attribute, const Sample* sample) noe
 
 cdef inline bint has_keys(const Sample* sample) noexcept nogil:
     """Say if the columns that started keyed, should there be any, still are."""
-    return sample.least_sorted == PILED
+    return sample.least_sorted == CROWDED
 
 
 cdef inline bint is_keyed(const Attribute* attribute, const Sample* sample) noexcept nogil:
@@ -179,7 +181,7 @@ cdef inline Sample lay_out(
     cdef Sample sample
     cdef Py_ssize_t stride = list_stride_for(count)
     sample.count, sample.list_stride, sample.class_count = count, stride, 0
-    sample.least_sorted, sample.has_ranks = PILED, is_short(count)
+    sample.least_sorted, sample.has_ranks = CROWDED, is_short(count)
     sample.weights = <double*>memory if is_weighted else NULL
     sample.targets = <double*>memory + is_weighted * stride if is_regression else NULL
     sample.rows = <uint32_t*>(<double*>memory + (is_weighted + is_regression) * stride)
