@@ -4,8 +4,9 @@ cimport cython
 from libc.stdint cimport int32_t
 
 from ctree._engine.impurity cimport clear, copy, subtract
+from ctree._engine.packing cimport Codes, code_at, codes_of
 from ctree._engine.sample cimport (
-    TILE_ROWS, add_row, is_sorted, position_mask, sparse_length, width_of,
+    TILE_ROWS, add_row, is_sorted, position_mask, sparse_length, take_part, width_of,
 )
 
 ctypedef fused Count:
@@ -52,7 +53,7 @@ cdef class Counter:
         elif is_sorted(attribute, sample):
             group_sorted(&self.table, attribute, sample, entries)
         else:
-            tabulate_codes(self, attribute, sample, entries)
+            tabulate_codes(self, attribute, sample)
         return &self.table
 
     cdef Counts start(
@@ -126,16 +127,31 @@ cdef inline void tabulate_sparse(
 
 
 cdef inline void tabulate_codes(
-    Counter counter, const Attribute* attribute, const Sample* sample, const uint32_t* codes
+    Counter counter, const Attribute* attribute, const Sample* sample
 ) noexcept nogil:
+    cdef Codes codes = codes_of(attribute, sample)
     cdef Py_ssize_t value_count = attribute.value_count, count
     cdef Counts counts = counter.start(sample, value_count, False)
-    counter.add(counts, sample[0], codes)
+    add_packed(counter, counts, sample, codes)
     if sample.count >= 2 * value_count:
         counter.finish(counts, attribute.values, value_count)
     else:  # too few rows for there to be copies
         count = list_present(counter, codes, sample.count, value_count)
         write_table(&counter.table, counts, attribute.values, counter.present, count, value_count)
+
+
+cdef inline void add_packed(
+    Counter counter, Counts counts, const Sample* sample, Codes codes
+) noexcept nogil:
+    cdef uint32_t[TILE_ROWS] unpacked
+    cdef Sample tile
+    cdef Py_ssize_t index, start = 0
+    while start < sample.count:
+        take_part(&tile, sample, start, min(sample.count - start, <Py_ssize_t>TILE_ROWS))
+        for index in range(tile.count):
+            unpacked[index] = code_at(codes, start + index)
+        counter.add(counts, tile, unpacked)
+        start += tile.count
 
 
 cdef inline void write_table(
@@ -211,15 +227,15 @@ cdef inline bint withdraw(Counts counts, Py_ssize_t code, double* statistics) no
 
 
 cdef Py_ssize_t list_present(
-    Counter counter, const uint32_t* codes, Py_ssize_t count, Py_ssize_t gap_code
+    Counter counter, Codes codes, Py_ssize_t count, Py_ssize_t gap_code
 ) noexcept nogil:
     """List the known codes that occur, and return how many. A bitmap orders them with no sort."""
     cdef Py_ssize_t position, block, word, found = 0
     cdef uint64_t* code_bits = counter.code_bits
     cdef uint64_t words = 0, bits
     for position in range(count):
-        word = codes[position] >> 6
-        code_bits[word] |= <uint64_t>1 << (codes[position] & 63)
+        word = code_at(codes, position) >> 6
+        code_bits[word] |= <uint64_t>1 << (code_at(codes, position) & 63)
         if gap_code < 4096:
             words |= <uint64_t>1 << word
         else:

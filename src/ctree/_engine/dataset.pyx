@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.math cimport INFINITY, floor, isfinite
-from libc.stdint cimport UINT16_MAX, int32_t, uint8_t, uint64_t
+from libc.stdint cimport UINT16_MAX, UINT32_MAX, int32_t, uint8_t, uint64_t
 
 from ctree._engine.coding cimport code_levels, code_numbers, thin_out
 from ctree._engine.impurity cimport (
@@ -11,6 +11,7 @@ from ctree._engine.impurity cimport (
 from ctree._engine.judging cimport FRACTIONAL
 from ctree._engine.keying cimport spread_keys, write_keys
 from ctree._engine.nodes cimport LEVELS, ORDER
+from ctree._engine.packing cimport pack_codes
 from ctree._engine.sample cimport (
     GAP_KEY, MANY, CROWDED, is_keyed, is_sorted, lay_out, list_of, sample_size,
 )
@@ -65,13 +66,8 @@ cdef class Dataset:
         self.attributes = <Attribute*>self.arena.reserve_zeros(
             self.column_count * sizeof(Attribute)
         )
-        cdef Py_ssize_t column
-        for column in range(self.column_count):
-            self.attributes[column].source = &self.columns.items[column]
-            self.attributes[column].variety, self.attributes[column].pile_key = MANY, GAP_KEY
-            if self.level_counts[column] > 0:
-                is_ordered = training.ordered[self.features[column]]
-                self.attributes[column].shape = ORDER if is_ordered else LEVELS
+        for column, feature in enumerate(self.features):
+            describe(self, column, training.ordered[feature])
 
     def index(self, Py_ssize_t first, Py_ssize_t last, check):
         """Code, key or sort a range of columns. Threads may index different ranges at once."""
@@ -93,6 +89,7 @@ cdef class Dataset:
             for column in range(first, last if self.may_be_sparse else first):
                 thin_out(&self.attributes[column], list_of(&self.root, column), count)
                 watch.tick(count)
+            pack_codes(self.attributes, &self.root, first, last)
             write_keys(self.attributes, &self.root, first, last, watch)
         order_keys(self, first, last, arena, watch)
 
@@ -159,6 +156,16 @@ cdef class Dataset:
             tabulate_terms(self, &self.measure)
         rules.measure = self.measure
         return 0
+
+
+cdef int describe(Dataset dataset, Py_ssize_t column, bint is_ordered) except -1:
+    """Fill in what is known of a column before its values are read."""
+    cdef Attribute* attribute = &dataset.attributes[column]
+    attribute.source, attribute.variety = &dataset.columns.items[column], MANY
+    attribute.host, attribute.code_mask, attribute.pile_key = column, UINT32_MAX, GAP_KEY
+    if dataset.level_counts[column] > 0:
+        attribute.shape = ORDER if is_ordered else LEVELS
+    return 0
 
 
 cdef int order_keys(

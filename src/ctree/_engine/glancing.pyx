@@ -77,9 +77,10 @@ cdef inline void line_up(Glance* state, Py_ssize_t column) noexcept nogil:
     """Give a column the next lane, if a screen can bound it and it has more than one value."""
     cdef const Attribute* attribute = &state.attributes[column]
     cdef const uint32_t* entries = list_of(state.sample, column)
+    if not is_sorted(attribute, state.sample):
+        return
     cdef uint32_t last = entries[state.sample.count - 1]
-    cdef bint has_gaps = attribute.has_gaps and ranks_as_gap(attribute, last)
-    if has_gaps or not is_sorted(attribute, state.sample):
+    if attribute.has_gaps and ranks_as_gap(attribute, last):
         return
     state.ceilings[column], state.columns[state.lane_count] = -INFINITY, column
     state.scan.screen.road.lanes[state.lane_count].entries = entries

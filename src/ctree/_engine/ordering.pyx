@@ -23,16 +23,19 @@ cdef struct Change:
     const Attribute* attributes
     const Sample* sample
     Py_ssize_t least_sorted  # what the sample's is to become
+    bint sorts_hosts
 
 
 cdef int order_lists(Task* task, Py_ssize_t levels_left, Splitter splitter) except -1 nogil:
     cdef Py_ssize_t least_sorted = least_worth_sorting(task, levels_left, splitter)
-    cdef Change change = Change(splitter.dataset.attributes, &task.sample, least_sorted)
+    cdef Change change = Change(splitter.dataset.attributes, &task.sample, least_sorted, False)
     cdef Py_ssize_t column_count = splitter.dataset.column_count, count = task.sample.count
     if is_short(count) and not task.sample.has_ranks:
         carry_out(splitter.crew, Errand(rank_column, &change, column_count, count))
         task.sample.has_ranks = True
     if least_sorted < task.sample.least_sorted:
+        carry_out(splitter.crew, Errand(sort_column, &change, column_count, count))
+        change.sorts_hosts = True  # last, since they hold the others' codes
         carry_out(splitter.crew, Errand(sort_column, &change, column_count, count))
         task.sample.least_sorted = least_sorted
     return 0
@@ -75,6 +78,8 @@ cdef int rank_column(void* owner, Hand hand, Py_ssize_t column) except -1 nogil:
 cdef int sort_column(void* owner, Hand hand, Py_ssize_t column) except -1 nogil:
     cdef const Change* change = <Change*>owner
     cdef const Attribute* attribute = &change.attributes[column]
+    if (attribute.host == column) != change.sorts_hosts:
+        return 0
     if change.least_sorted <= attribute.variety < change.sample.least_sorted:
         sort_list(attribute, change.sample, list_of(change.sample, column), hand.spare)
     return 0

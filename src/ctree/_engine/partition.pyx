@@ -4,6 +4,7 @@ cimport cython
 
 from ctree._engine.counting cimport count_known, value_at
 from ctree._engine.nodes cimport BLEND, LEVELS, branch_of
+from ctree._engine.packing cimport Codes, code_at, codes_of
 from ctree._engine.sample cimport (
     GAP_KEY, is_exact_key, is_keyed, is_sorted, list_of, position_mask, sparse_length, weight_at,
 )
@@ -103,13 +104,13 @@ cdef inline void compare_sparse(
 cdef inline void compare_codes(
     Partition partition, const Attribute* attribute, const Test* test, int32_t missing_branch
 ) noexcept nogil:
-    cdef const uint32_t* codes = list_of(&partition.parent, test.column)
+    cdef Codes codes = codes_of(attribute, &partition.parent)
     cdef int32_t* branch_at = partition.branch_at
     cdef Py_ssize_t position
     map_codes(partition, attribute, test, codes)
     partition.branch_of_code[attribute.value_count] = missing_branch
     for position in range(partition.parent.count):
-        branch_at[position] = partition.branch_of_code[codes[position]]
+        branch_at[position] = partition.branch_of_code[code_at(codes, position)]
 
 
 cdef void compare_keys(
@@ -133,7 +134,7 @@ cdef void compare_keys(
 
 
 cdef inline void map_codes(
-    Partition partition, const Attribute* attribute, const Test* test, const uint32_t* codes
+    Partition partition, const Attribute* attribute, const Test* test, Codes codes
 ) noexcept nogil:
     """Note the branch of at least the codes present, in time bounded by the node's rows."""
     cdef Py_ssize_t index, code
@@ -143,7 +144,7 @@ cdef inline void map_codes(
             partition.branch_of_code[test.listings[index].level] = test.listings[index].branch
         return
     for index in range(min(attribute.value_count, partition.parent.count)):
-        code = index if maps_all else <Py_ssize_t>codes[index]
+        code = index if maps_all else <Py_ssize_t>code_at(codes, index)
         partition.branch_of_code[code] = branch_of(test, attribute.values[code])
 
 

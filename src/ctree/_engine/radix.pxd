@@ -1,11 +1,18 @@
 # Sorting *pairs*: 64-bit integers with a key in the upper half and anything in the lower.
 
+from libc.math cimport frexp
 from libc.stdint cimport uint32_t, uint64_t
 
 
 cdef struct PairRun:
     Py_ssize_t start
     Py_ssize_t end
+
+
+cdef inline int bit_length(uint32_t number) noexcept nogil:
+    cdef int exponent
+    frexp(number, &exponent)
+    return exponent
 
 
 cdef inline uint64_t pair_of(uint32_t key, uint32_t payload) noexcept nogil:

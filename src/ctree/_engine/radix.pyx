@@ -1,6 +1,5 @@
 """Sort pairs by the digits of their keys, the least significant first."""
 
-from libc.math cimport frexp
 from libc.stdint cimport UINT32_MAX
 from libc.string cimport memcpy, memset
 
@@ -68,12 +67,6 @@ cdef inline Digits choose_digits(
     cdef int digit_count = (wanted + widest - 1) // widest
     cdef int bits = (wanted + digit_count - 1) // max(digit_count, 1)
     return Digits(pair_of(lowest, 0), 32 + max(span - digit_count * bits, 0), bits, digit_count)
-
-
-cdef inline int bit_length(uint32_t number) noexcept nogil:
-    cdef int exponent
-    frexp(number, &exponent)
-    return exponent
 
 
 cdef void sort_by_digits(

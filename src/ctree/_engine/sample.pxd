@@ -38,6 +38,9 @@ cdef struct Attribute:
 
     Py_ssize_t value_count
     double* values  # ascending, then NaN
+    Py_ssize_t host  # the column whose list holds its codes; see packing.pxd
+    int code_shift
+    uint32_t code_mask
     bint is_sparse
     int rare_code
 

@@ -4,6 +4,7 @@ from libc.math cimport NAN
 from libc.string cimport memcpy, memmove
 
 from ctree._engine.counting cimport count_known, value_at
+from ctree._engine.packing cimport Codes, code_at, codes_of
 from ctree._engine.radix cimport PairRun, next_run, pair_of, sort_pairs
 from ctree._engine.sample cimport (
     GAP_KEY, GAP_RANK, SHORT_BITS, is_exact_key, mark_twin, may_have_twin,
@@ -15,7 +16,7 @@ cdef bint sort_list(
 ) noexcept nogil:
     cdef Py_ssize_t position, known = sample.count
     if attribute.values != NULL:
-        sort_codes(entries, sample.count, pairs)
+        sort_codes(codes_of(attribute, sample), sample.count, pairs, entries)
         return True
     if attribute.has_gaps:
         known = set_gaps_aside(entries, sample.count, pairs)
@@ -27,10 +28,12 @@ cdef bint sort_list(
     return sort_rows(attribute, sample, pairs, known, entries)
 
 
-cdef inline void sort_codes(uint32_t* entries, Py_ssize_t count, uint64_t* pairs) noexcept nogil:
+cdef inline void sort_codes(
+    Codes codes, Py_ssize_t count, uint64_t* pairs, uint32_t* entries
+) noexcept nogil:
     cdef Py_ssize_t index
     for index in range(count):
-        pairs[index] = pair_of(entries[index], entries[index] << SHORT_BITS | index)
+        pairs[index] = pair_of(code_at(codes, index), code_at(codes, index) << SHORT_BITS | index)
     sort_pairs(pairs, pairs + count, count, False)
     for index in range(count):
         entries[index] = <uint32_t>pairs[index]
