@@ -88,6 +88,15 @@ def test_a_short_fold_of_a_long_table_grows_the_tree_of_its_rows(name):
     assert_same_tree(fold, grow(take(training, np.flatnonzero(mask)), recipe, tuning=PLAIN))
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_a_flag_wins_its_tie_even_if_its_rare_rows_are_far_the_heavier(seed):
+    rows = np.arange(400)
+    flag = (rows >= 300).astype(float)
+    weights = np.where(flag, 1e6, 1) * np.random.default_rng(seed).uniform(1, 2, 400)
+    training = Training(encoded(np.c_[flag, -rows]), [0, 0], [False, False], flag, 0, weights)
+    assert grow(training, RECIPES["squared_error"]).test_feature.tolist() == [0]
+
+
 def test_a_lone_value_that_shares_the_key_of_a_later_pile_is_parted_from_it():
     column = np.arange(10_000.0) % 5000 + 2
     column[0], column[1], column[3000:7000] = 0, 1, 1 + 1e-12

@@ -1,18 +1,19 @@
 """Grow a tree: split the next waiting node, and make those of its children wait that can split."""
 
 cimport cython
-from libc.math cimport INFINITY, isnan
+from libc.math cimport INFINITY
 from libc.stdint cimport uint32_t
 
+from ctree._engine.columns cimport Column
 from ctree._engine.drawing cimport child_seed
 from ctree._engine.flattening cimport Grown
-from ctree._engine.folding cimport copy_rows, list_guests, part_guests, test_guests
+from ctree._engine.folding cimport copy_rows, list_guests, part_guests, assign_guests
 from ctree._engine.frontier cimport Storage, release
 from ctree._engine.judging cimport SURROGATE, Rules, rules_of
 from ctree._engine.limits cimport gains_enough, limits_of, may_split, priority_of
 from ctree._engine.memory cimport allocate
 from ctree._engine.moving cimport move_lists, move_rows
-from ctree._engine.nodes cimport LEVELS, NO_VALUE, new_leaves
+from ctree._engine.nodes cimport NO_VALUE, new_leaves
 from ctree._engine.ordering cimport order_lists
 from ctree._engine.partition cimport Branch, size_of
 from ctree._engine.sample cimport Attribute, inherit_order, lay_out, sample_size, take_part
@@ -177,11 +178,10 @@ cdef inline int make_inner(Builder builder, const Task* task) except -1 nogil:
 cdef inline int assign_rows(Builder builder, const Task* task) except -1 nogil:
     cdef Node* node = task.node
     cdef const Attribute* attribute = &builder.dataset.attributes[node.tests[0].column]
-    cdef bint wants_surrogates = builder.splitter.rules.missing == SURROGATE and (
-        not builder.has_guests
-        or test_guests(node.tests, builder.dataset.columns.items, task.guests)
-        or task.split.missing_weight > 0
-    )
+    cdef const Column* columns = builder.dataset.columns.items
+    cdef bint wants_surrogates = builder.splitter.rules.missing == SURROGATE
+    if builder.has_guests and not assign_guests(node.tests, columns, task.guests):
+        wants_surrogates = task.split.missing_weight > 0
     builder.partition.assign(
         &task.sample, attribute, node.tests, &task.split,
         NO_VALUE if wants_surrogates else node.missing_branch,
@@ -190,7 +190,7 @@ cdef inline int assign_rows(Builder builder, const Task* task) except -1 nogil:
         builder.surrogates.complete(
             node, &task.sample, builder.partition.branch_at, builder.arena
         )
-    if isnan(task.split.threshold) and attribute.shape != LEVELS:
+    if task.split.awaits_threshold:
         builder.marker.add(node.tests, attribute, &task.sample, task.split.low_count)
     return 0
 

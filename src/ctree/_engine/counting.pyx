@@ -112,12 +112,11 @@ cdef inline void tabulate_sparse(
     if sample.weights == NULL:
         add_rows(sample, entries, length, rare)
     else:
-        for index in range(length):  # this way a row without weight is not counted
+        for index in range(length):  # this way, rows without a vote on surrogates do not count
             add_row(sample, entries[index], rare)
     table.count = 0
     if 0 < rare[ROWS] < total[ROWS]:
         subtract(common, total, rare, width)
-        common[WEIGHT] = max(common[WEIGHT], total[WEIGHT] * 1e-16)  # even if rounding ate it
         table.count, table.values[0], table.values[1] = 2, attribute.values[0], attribute.values[1]
     else:
         code = attribute.rare_code if rare[ROWS] else 1 - attribute.rare_code

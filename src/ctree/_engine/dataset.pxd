@@ -41,7 +41,7 @@ cdef class Dataset:
     cdef object part
     cdef Py_ssize_t table_values
     cdef bint sorts_crowds
-    cdef bint may_be_sparse  # a sparse list's table is rounded, as it comes by subtraction
+    cdef bint may_be_sparse
 
     # Completes rules that are to be used on these rows, and prepares the rows for them.
     cdef int adapt(self, Rules* rules) except -1

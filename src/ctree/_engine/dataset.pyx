@@ -86,9 +86,10 @@ cdef class Dataset:
                     watch.tick(count)
         code_numbers(self.attributes, &self.root, first, last, self.table_values, arena, watch)
         with nogil:
-            for column in range(first, last if self.may_be_sparse else first):
-                thin_out(&self.attributes[column], list_of(&self.root, column), count)
-                watch.tick(count)
+            for column in range(first, last):
+                if self.may_be_sparse:
+                    thin_out(&self.attributes[column], list_of(&self.root, column), count)
+                    watch.tick(count)
             pack_codes(self.attributes, &self.root, first, last)
             write_keys(self.attributes, &self.root, first, last, watch)
         order_keys(self, first, last, arena, watch)

@@ -46,9 +46,17 @@ cdef class Grown:
         if root == NULL:
             raise ValueError("There are no nodes to flatten.")
         self.root = NULL
-        return write_tree(
-            root, self.census, self.value_width, self.features, self.missing, Reaper(self.slabs)
-        )
+        reaper = reaper_of(root, self.slabs) if self.slabs else None
+        return write_tree(root, self.census, self.value_width, self.features, self.missing, reaper)
+
+
+cdef Reaper reaper_of(const Node* root, list slabs):
+    """Count the claims. Slabs also hold what no node points to, such as splits never made."""
+    cdef Reaper reaper = Reaper(slabs)
+    cdef Stack waiting = start_at(root)
+    while waiting.count:
+        claim(reaper, next_visit(waiting, 0).node, 1)
+    return reaper
 
 
 cdef object flatten(const Node* root, Py_ssize_t value_width, features, missing):
@@ -57,7 +65,7 @@ cdef object flatten(const Node* root, Py_ssize_t value_width, features, missing)
     while waiting.count:
         census.tests += next_visit(waiting, 0).node.test_count
         census.nodes += 1
-    return write_tree(root, census, value_width, features, missing, Reaper([]))
+    return write_tree(root, census, value_width, features, missing, None)
 
 
 cdef object write_tree(
@@ -81,7 +89,8 @@ cdef object write_tree(
             reversals[tests.count] = test.reversed
             write_test(&tests, test, feature_of[test.column], listings)
         write_node(&nodes, visit, tests.count)
-        give_back(reaper, visit.node, value_width)
+        if reaper is not None:
+            claim(reaper, visit.node, -1)
     levels = np.frombuffer(listings.items[:listings.count * sizeof(Listing)], np.int32)
     return Tree(
         missing=missing,
@@ -106,15 +115,15 @@ cdef object write_tree(
     )
 
 
-cdef inline int give_back(Reaper reaper, const Node* node, Py_ssize_t value_width) except -1:
-    """Each piece is read before it is given back, and the node last of all."""
+cdef inline int claim(Reaper reaper, const Node* node, int change) except -1:
+    """Change the claims on a node's memory. Each piece is read before its own claim changes."""
     cdef Py_ssize_t index
-    cdef const Test* test
     for index in range(node.test_count):
-        test = &node.tests[index]
-        reaper.give_back(test.listings, test.listing_count * sizeof(Listing))
-    reaper.give_back(node.tests, node.test_count * sizeof(Test))
-    return reaper.give_back(node, sizeof(Node) + value_width * sizeof(double))
+        if node.tests[index].listing_count:
+            reaper.claim(node.tests[index].listings, change)
+    if node.test_count:
+        reaper.claim(node.tests, change)
+    return reaper.claim(node, change)
 
 
 cdef Stack start_at(const Node* root):

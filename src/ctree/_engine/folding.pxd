@@ -15,8 +15,8 @@ from ctree._engine.sample cimport Sample
 cdef Sample copy_rows(Dataset dataset, rows, Partition partition, Crew crew, Arena arena) except *
 # Returns the rows that a mask does not mark.
 cdef Guests list_guests(rows, Arena arena) except *
-# The steps at a split. The first says if its test has no branch for some guest.
-cdef bint test_guests(const Test* test, const Column* columns, Guests guests) noexcept nogil
+# The steps at a split. The first fills `guests.branches`, and says if any guest was left without.
+cdef bint assign_guests(const Test* test, const Column* columns, Guests guests) noexcept nogil
 cdef void part_guests(
     const Node* node, const Column* columns, Guests guests, Guests* first, Guests* second
 ) noexcept nogil

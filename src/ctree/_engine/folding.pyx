@@ -34,7 +34,7 @@ cdef Guests list_guests(rows, Arena arena) except *:
     return Guests(guests, <int32_t*>arena.reserve(count * sizeof(int32_t)), count)
 
 
-cdef bint test_guests(const Test* test, const Column* columns, Guests guests) noexcept nogil:
+cdef bint assign_guests(const Test* test, const Column* columns, Guests guests) noexcept nogil:
     cdef Column column = columns[test.column]
     cdef double[TILE_ROWS] values
     cdef Py_ssize_t index, start = 0, length

@@ -9,8 +9,8 @@ from ctree._engine.judging cimport gain_of
 from ctree._engine.sample cimport is_sorted, list_of, ranks_as_gap, ranks_differ, sparse_length
 from ctree._engine.scanning cimport block_rows_for
 from ctree._engine.screening cimport (
-    BY_DEVIATION, LANES, LONGEST_STRETCH, Lane, Method, drop_ties, method_for, prepare_screen,
-    run_all_lanes, run_screen,
+    BY_DEVIATION, MOST_LANES, LONGEST_STRETCH, Lane, Method, drop_ties, method_for, prepare_screen,
+    run_four_lanes, run_screen,
 )
 
 
@@ -19,7 +19,7 @@ cdef struct Glance:
     const Attribute* attributes
     const Sample* sample
     double* ceilings
-    Py_ssize_t[LANES] columns  # in the screen's lanes
+    Py_ssize_t[MOST_LANES] columns  # in the screen's lanes
     Py_ssize_t lane_count
     Py_ssize_t favourite
     double bar  # that the next favourite must clear
@@ -39,7 +39,7 @@ cdef Py_ssize_t glance(
     state.scan, state.attributes, state.sample, state.ceilings = scan, attributes, sample, ceilings
     state.lane_count, state.favourite, state.bar = 0, -1, -INFINITY
     # Of two rows, the first column that parts them is perfect.
-    cdef Py_ssize_t most_lanes = LANES if sample.weights == NULL and cut_count > 1 else 1
+    cdef Py_ssize_t most_lanes = MOST_LANES if sample.weights == NULL and cut_count > 1 else 1
     for index in range(column_count):
         if attributes[columns[index]].is_sparse:
             weigh_sparse(&state, columns[index])
@@ -53,7 +53,7 @@ cdef Py_ssize_t glance(
 
 
 cdef inline bint prefers_blocks(const Scan* scan, const Sample* sample) noexcept nogil:
-    """The shortest screen, in lanes, takes no longer than counting the rows into blocks would."""
+    """Say if there are rows enough for blocks, which never beat the shortest screen in lanes."""
     cdef Method method = method_for(&scan.judge.measure, scan.whole, sample)
     if method == BY_DEVIATION and sample.weights == NULL and scan.judge.rules.block_rows < 0:
         return False
@@ -83,17 +83,17 @@ cdef inline void line_up(Glance* state, Py_ssize_t column) noexcept nogil:
     if attribute.has_gaps and ranks_as_gap(attribute, last):
         return
     state.ceilings[column], state.columns[state.lane_count] = -INFINITY, column
-    state.scan.screen.road.lanes[state.lane_count].entries = entries
+    state.scan.screen.four.lanes[state.lane_count].entries = entries
     state.lane_count += ranks_differ(entries[0], last)
 
 
 cdef inline void screen_lanes(Glance* state) noexcept nogil:
-    cdef Lane* lanes = state.scan.screen.road.lanes
+    cdef Lane* lanes = state.scan.screen.four.lanes
     cdef Py_ssize_t lane
-    if state.lane_count == LANES:
-        run_all_lanes(&state.scan.screen, state.sample)
+    if state.lane_count == MOST_LANES:
+        run_four_lanes(&state.scan.screen, state.sample)
     for lane in range(state.lane_count):
-        if state.lane_count < LANES:
+        if state.lane_count < MOST_LANES:
             run_screen(&state.scan.screen, state.sample, &lanes[lane])
         weigh(state, state.columns[lane], &lanes[lane])
     state.lane_count = 0

@@ -34,9 +34,8 @@ def grow(
     tuning: Tuning = _USUAL,
 ) -> Tree:
     """Grow one tree. ``progress`` is told now and then what share of the weight is in leaves."""
-    sorts_root = _sorts_root(training, recipe, tuning)
     # Left unnamed, the dataset is freed before the tree's arrays are made.
-    grown = _grow(*_prepare(training, threads, tuning, sorts_root), recipe, progress, tuning)
+    grown = _grow(*_prepare(training, recipe, threads, tuning), recipe, progress, tuning)
     return grown.flatten()
 
 
@@ -52,7 +51,7 @@ def grow_folds(
 
     A mask's tree is meant for the other training rows: it lacks the surrogates that none needs.
     """
-    dataset, team = _prepare(training, threads, tuning, sorts_root=True)
+    dataset, team = _prepare(training, recipe, threads, tuning, is_shared=True)
     for rows in folds:
         kept = np.ones(dataset.row_count, bool) if rows is None else rows
         yield _grow(dataset, team, recipe, progress, tuning, kept).flatten()
@@ -60,7 +59,7 @@ def grow_folds(
 
 def score_columns(training: Training, recipe: Recipe, tuning: Tuning = _USUAL) -> ColumnScores:
     """Find each column's own best split of all the rows."""
-    dataset, team = _prepare(training, 1, tuning, _sorts_root(training, recipe, tuning))
+    dataset, team = _prepare(training, recipe, 1, tuning)
     builder = Builder(dataset, recipe._replace(max_features=None), team, dataset.row_count, 1)
     return survey(builder, tuning, len(training.level_counts))
 
@@ -80,10 +79,17 @@ def _sorts_root(training: Training, recipe: Recipe, tuning: Tuning) -> bool:
 
 
 def _prepare(
-    training: Training, threads: int, tuning: Tuning, sorts_root: bool
+    training: Training, recipe: Recipe, threads: int, tuning: Tuning, is_shared: bool = False
 ) -> tuple[Dataset, Team]:
-    sorts_crowds = tuning.sorted_rows is None
-    dataset = Dataset(training, tuning.table_values, sorts_root, sorts_crowds, may_be_sparse=True)
+    """Index the rows. If several trees are to share them, one sort serves all."""
+    dataset = Dataset(
+        training,
+        tuning.table_values,
+        sorts_root=is_shared or _sorts_root(training, recipe, tuning),
+        sorts_crowds=tuning.sorted_rows is None,
+        # A sparse list's table comes by subtraction, in which light rows would be rounded away.
+        may_be_sparse=training.weights is None and recipe.missing != "fractional",
+    )
     is_large = dataset.row_count * dataset.column_count >= tuning.parallel_cells
     team = Team(threads if is_large else 1)
     count = dataset.column_count

@@ -22,7 +22,7 @@ cdef struct Rules:
     bint by_ratio  # C4.5's selection, and with it its tolerance of 1e-6 and its min_cases
     bint mdl_correction
     bint needs_split_cost
-    bint defers_thresholds  # those of sorted lists are left NaN, for a `Marker`
+    bint defers_thresholds  # those of sorted lists are left to a `Marker`
     bint has_exact_sums  # whole weights add up without rounding
     double min_rows_leaf
     double min_weight_leaf
@@ -61,6 +61,7 @@ cdef struct Candidate:
     double corrected_gain  # less the MDL correction
     double split_cost  # weight × split information
     double threshold
+    bint awaits_threshold  # from a `Marker`
     double low_weight  # the known weight of branch 0 of two
     double missing_weight
     Py_ssize_t low_count  # the entries of a sorted list up to the threshold

@@ -48,7 +48,7 @@ cdef void search_levels(
         else:
             try_prefixes(scan, &groups, grouping)
         adopt_subsets(scan, groups.count, grouping.branches, best)
-    best.corrected_gain, best.threshold = best.gain, NAN
+    best.corrected_gain, best.threshold, best.awaits_threshold = best.gain, NAN, False
     best.missing_branch = grouping.branches[table.count] if places_gaps else STOP
 
 

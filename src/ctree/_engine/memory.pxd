@@ -26,7 +26,6 @@ cdef class Arena:
     # A piece of a shared allocation, for many small things.
     cdef void* take(self, size_t size) except NULL nogil
     cdef void allow_slabs(self, size_t size_before)
-    # Leaves the slabs to the caller, with their `used_size` filled in.
     cdef list give_up_slabs(self)
     cdef void empty(self) noexcept nogil
 

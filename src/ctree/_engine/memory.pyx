@@ -79,8 +79,7 @@ cdef class Arena:
         self.size_before_slabs, self.slabs = size_before + LARGEST_CHUNK, []
 
     cdef list give_up_slabs(self):
-        close_slab(self)
-        slabs, self.slabs = self.slabs, []
+        slabs, self.slabs, self.spare_size = self.slabs, [], 0
         return slabs
 
 
@@ -95,18 +94,8 @@ cdef int refill(Arena arena, size_t least_size) except -1 nogil:
 
 cdef int open_slab(Arena arena, size_t size) except -1 with gil:
     cdef Slab slab = Slab(size)
-    close_slab(arena)
     arena.slabs.append(slab)
     arena.spare, arena.spare_size = slab.start, size
-    return 0
-
-
-cdef int close_slab(Arena arena) except -1:
-    cdef Slab slab
-    if arena.slabs:
-        slab = arena.slabs[len(arena.slabs) - 1]
-        slab.used_size = arena.spare - slab.start
-    arena.spare_size = 0
     return 0
 
 

@@ -31,9 +31,9 @@ cdef class Partition:
     cdef Py_ssize_t first
     cdef Py_ssize_t last
     cdef Py_ssize_t front  # of two branches that halve the parent in place, the first; or -1
-    # If there is a front, these stand in for the destinations.
+    # If there is a front, these stand in for the destinations, whose memory `drops` shares.
     cdef uint32_t* front_sources  # the positions of its rows
-    cdef uint32_t* back_sources
+    cdef uint32_t* back_sources  # further on in the same memory
     cdef uint8_t* is_back  # by position
     cdef uint32_t* drops  # by position: how much lower the row's is in its child
     cdef int32_t* branch_of_code
@@ -49,7 +49,7 @@ cdef class Partition:
     ) noexcept nogil
     # Fills `is_back` and `drops`, which only sorted and sparse lists need.
     cdef void plan_drops(self) noexcept nogil
-    # For `assign` and `plan`: plans one child, of the marked rows, and leaves the parent as it is.
+    # Replaces `assign` and `plan`: plans one child, of the marked rows, and keeps the parent.
     cdef void plan_copy(self, const Sample* parent, const unsigned char* is_kept) noexcept nogil
 
 

@@ -18,7 +18,7 @@ cdef class Partition:
         self.arena = Arena()
         self.branch_at = <int32_t*>self.arena.reserve_large(most_rows * sizeof(int32_t))
         self.destinations = <uint32_t*>self.arena.reserve_large(most_rows * sizeof(uint32_t))
-        self.drops = self.destinations  # no plan has both
+        self.drops = self.destinations
         self.is_back = <uint8_t*>self.arena.reserve_large(most_rows)
         self.front_sources = <uint32_t*>self.arena.reserve_large((most_rows + 2) * sizeof(uint32_t))
         self.branches = <Branch*>self.arena.reserve((most_branches + 1) * sizeof(Branch))

@@ -8,7 +8,9 @@ from ctree._engine.bounding cimport careful_bound, quick_bound
 from ctree._engine.counting cimport add_rows
 from ctree._engine.impurity cimport ROWS, Measure, add, clear, copy
 from ctree._engine.judging cimport gain_of, promise_of
-from ctree._engine.screening cimport LONGEST_STRETCH, Lane, drop_ties, prepare_screen, run_screen
+from ctree._engine.screening cimport (
+    LONGEST_STRETCH, Lane, drop_ties, forget_glance, has_screened, prepare_screen, run_screen,
+)
 
 
 cdef inline void start_from(double* low, const double* base, Py_ssize_t width) noexcept nogil:
@@ -118,7 +120,7 @@ cdef inline void scan_stretches(
     cdef Py_ssize_t count
     while True:
         count = min(end - start, <Py_ssize_t>LONGEST_STRETCH)
-        if not (lane.entries == rows.entries + start and count == scan.screen.count):
+        if not has_screened(&scan.screen, rows.entries + start, count):
             lane.entries = rows.entries + start
             prepare_screen(
                 &scan.screen, &scan.judge.measure, scan.whole, scan.before, rows.sample, count
@@ -126,7 +128,7 @@ cdef inline void scan_stretches(
             run_screen(&scan.screen, rows.sample, lane)
             if lane.peak > least_promise(scan) and rows.sample.has_ranks:
                 drop_ties(&scan.screen, lane)
-        lane.entries = NULL
+        forget_glance(&scan.screen)
         if lane.peak > least_promise(scan):
             settle(scan, rows, start, count, lane.peak)
         if start + count == end:

@@ -13,7 +13,7 @@ from ctree._engine.sample cimport Sample
 
 cdef enum:
     LONGEST_STRETCH = 4096
-    LANES = 4  # in one list each step waits for the last, so several are screened side by side
+    MOST_LANES = 4  # in one list each step waits for the last, so several are screened side by side
     MOST_CLASSES_FOR_CHI_SQUARED = 10  # beyond them it lets too many cuts through
 
 
@@ -30,8 +30,8 @@ cdef struct Lane:
     double peak  # the highest of them
 
 
-cdef struct AllLanes:
-    Lane[LANES] lanes
+cdef struct FourLanes:
+    Lane[MOST_LANES] lanes
 
 
 cdef struct Screen:
@@ -41,7 +41,7 @@ cdef struct Screen:
     const Whole* whole
     const double* before  # the low side at the start of the stretch
 
-    AllLanes road
+    FourLanes four
     Lane kept  # the stretch that is being searched; a glance leaves its favourite here, screened
 
     # By row of the stretch. Without weights these depend only on the row's number, so all columns
@@ -67,6 +67,18 @@ cdef inline Method method_for(
     return BY_DEVIATION if whole.component_count == 1 else BY_DEVIATIONS
 
 
+cdef inline bint has_screened(
+    const Screen* screen, const uint32_t* entries, Py_ssize_t count
+) noexcept nogil:
+    """Say if the kept lane holds a glance's promises for this very stretch."""
+    return screen.kept.entries == entries and screen.count == count
+
+
+cdef inline void forget_glance(Screen* screen) noexcept nogil:
+    """Must follow each use of the kept lane, since lists change but their addresses do not."""
+    screen.kept.entries = NULL
+
+
 cdef int equip_screen(
     Screen* screen, Arena arena, Py_ssize_t most_rows, Py_ssize_t most_classes
 ) except -1 nogil
@@ -77,6 +89,6 @@ cdef void prepare_screen(
 ) noexcept nogil
 cdef void run_screen(const Screen* screen, const Sample* sample, Lane* lane) noexcept nogil
 # Only for a sample that has ranks and no weights.
-cdef void run_all_lanes(Screen* screen, const Sample* sample) noexcept nogil
+cdef void run_four_lanes(Screen* screen, const Sample* sample) noexcept nogil
 # Withdraws the promises between equal ranks.
 cdef void drop_ties(const Screen* screen, Lane* lane) noexcept nogil

@@ -11,9 +11,9 @@ cdef enum:
     STAGGER = 8  # lest the lanes' promises all share their cache sets
 
 # A loop over these is compiled for each, with the number of lanes as a constant.
-ctypedef fused Road:
+ctypedef fused Lanes:
     Lane
-    AllLanes
+    FourLanes
 
 ctypedef fused Outcome:
     uint16_t
@@ -24,11 +24,11 @@ cdef int equip_screen(
     Screen* screen, Arena arena, Py_ssize_t most_rows, Py_ssize_t most_classes
 ) except -1 nogil:
     cdef Py_ssize_t lane, length = min(most_rows, <Py_ssize_t>LONGEST_STRETCH)
-    for lane in range(LANES):
-        screen.road.lanes[lane].promises = arena.doubles(length + STAGGER)
+    for lane in range(MOST_LANES):
+        screen.four.lanes[lane].promises = arena.doubles(length + STAGGER)
     screen.kept = Lane(NULL, arena.doubles(length + STAGGER), 0)
     screen.factors, screen.class_weights = arena.doubles(length), arena.doubles(most_classes)
-    screen.counts = <uint64_t*>arena.reserve(LANES * most_classes * sizeof(uint64_t))
+    screen.counts = <uint64_t*>arena.reserve(MOST_LANES * most_classes * sizeof(uint64_t))
     screen.start_counts = <uint64_t*>arena.reserve(most_classes * sizeof(uint64_t))
     return 0
 
@@ -75,20 +75,20 @@ cdef void run_screen(const Screen* screen, const Sample* sample, Lane* lane) noe
     elif screen.method == BY_DEVIATIONS:
         by_deviations(screen, sample, lane)
     else:
-        run_road(screen, sample, lane)
+        run_lanes(screen, sample, lane)
 
 
-cdef void run_all_lanes(Screen* screen, const Sample* sample) noexcept nogil:
-    run_road(screen, sample, &screen.road)
+cdef void run_four_lanes(Screen* screen, const Sample* sample) noexcept nogil:
+    run_lanes(screen, sample, &screen.four)
 
 
-cdef inline void run_road(const Screen* screen, const Sample* sample, Road* road) noexcept nogil:
+cdef inline void run_lanes(const Screen* screen, const Sample* sample, Lanes* group) noexcept nogil:
     if screen.method == BY_COUNTS:
-        by_counts(screen, sample, road)
+        by_counts(screen, sample, group)
     elif sample.labels == NULL:
-        by_deviation(screen, sample, sample.targets, road)
+        by_deviation(screen, sample, sample.targets, group)
     else:
-        by_deviation(screen, sample, sample.labels, road)
+        by_deviation(screen, sample, sample.labels, group)
 
 
 cdef void drop_ties(const Screen* screen, Lane* lane) noexcept nogil:
@@ -104,17 +104,17 @@ cdef void drop_ties(const Screen* screen, Lane* lane) noexcept nogil:
 
 
 cdef inline void by_deviation(
-    const Screen* screen, const Sample* sample, const Outcome* outcomes, Road* road
+    const Screen* screen, const Sample* sample, const Outcome* outcomes, Lanes* group
 ) noexcept nogil:
-    cdef Lane* lanes = <Lane*>road
+    cdef Lane* lanes = <Lane*>group
     cdef double total_weight = screen.whole.total[WEIGHT], low_weight = screen.before[WEIGHT]
     cdef double mean = screen.whole.means[0], scale = screen.whole.scales[0] * total_weight
     cdef double step, factor, promise
-    cdef double[LANES] deviations, peaks
+    cdef double[MOST_LANES] deviations, peaks
     cdef double[2] class_steps = [1 - mean, -mean]
-    cdef const double* weights = sample.weights if Road is Lane else NULL
-    cdef Py_ssize_t index, lane, position, lane_count = sizeof(Road) // sizeof(Lane)
-    cdef uint32_t mask = position_mask(sample) if Road is Lane else UINT16_MAX
+    cdef const double* weights = sample.weights if Lanes is Lane else NULL
+    cdef Py_ssize_t index, lane, position, lane_count = sizeof(Lanes) // sizeof(Lane)
+    cdef uint32_t mask = position_mask(sample) if Lanes is Lane else UINT16_MAX
     for lane in range(lane_count):
         deviations[lane], peaks[lane] = deviation_of(screen.whole, screen.before, 0), 0
     for index in range(screen.count):
@@ -192,22 +192,22 @@ cdef inline void by_terms(const Screen* screen, const Sample* sample, Lane* lane
     lane.peak = peak
 
 
-cdef inline void by_counts(const Screen* screen, const Sample* sample, Road* road) noexcept nogil:
+cdef inline void by_counts(const Screen* screen, const Sample* sample, Lanes* group) noexcept nogil:
     """Gini divides a side's Σ class terms by its rows, and entropy takes a term for them away."""
-    cdef Lane* lanes = <Lane*>road
+    cdef Lane* lanes = <Lane*>group
     cdef const uint16_t* labels = sample.labels
     cdef const double* term_steps = screen.measure.term_steps
     cdef const double* size_terms = screen.measure.size_terms
     cdef bint is_gini = screen.measure.criterion == GINI
     cdef Py_ssize_t low = <Py_ssize_t>screen.before[WEIGHT] + 1, index, lane, cell
     cdef Py_ssize_t high = <Py_ssize_t>screen.whole.total[WEIGHT] - low
-    cdef Py_ssize_t lane_count = sizeof(Road) // sizeof(Lane)
+    cdef Py_ssize_t lane_count = sizeof(Lanes) // sizeof(Lane)
     cdef double cost = screen.whole.cost - (low + high if is_gini else 0), promise
     cdef double base = cost, low_factor = 1, high_factor = 1
-    cdef double[LANES] low_terms, high_terms, peaks
+    cdef double[MOST_LANES] low_terms, high_terms, peaks
     cdef uint64_t* counts = screen.counts
     cdef uint64_t count
-    cdef uint32_t mask = position_mask(sample) if Road is Lane else UINT16_MAX
+    cdef uint32_t mask = position_mask(sample) if Lanes is Lane else UINT16_MAX
     for lane in range(lane_count):
         low_terms[lane], high_terms[lane], peaks[lane] = screen.low_terms, screen.high_terms, 0
     for index in range(sample.class_count):

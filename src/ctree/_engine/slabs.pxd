@@ -10,7 +10,7 @@ cdef class Slab:
     cdef object mapping
     cdef char* start
     cdef char* end
-    cdef size_t used_size
+    cdef Py_ssize_t claims
 
 
 @cython.final
@@ -18,5 +18,5 @@ cdef class Reaper:
     cdef list slabs
     cdef Slab latest
 
-    # Notes that a piece of memory is no longer needed. One that is in no slab is left alone.
-    cdef int give_back(self, const void* address, size_t size) except -1
+    # Adds to the claims on the slab that holds an address, if any does, and lets it go at zero.
+    cdef int claim(self, const void* address, int change) except -1

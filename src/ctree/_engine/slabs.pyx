@@ -25,15 +25,13 @@ cdef class Reaper:
     def __cinit__(self, list slabs not None):
         self.slabs = slabs
 
-    cdef int give_back(self, const void* address, size_t size) except -1:
-        if not (size and self.slabs):
-            return 0
+    cdef int claim(self, const void* address, int change) except -1:
         if self.latest is None or not holds(self.latest, address):
             self.latest = find_slab(self.slabs, address)
             if self.latest is None:
                 return 0
-        self.latest.used_size -= size
-        if not self.latest.used_size:
+        self.latest.claims += change
+        if not self.latest.claims:
             self.slabs.remove(self.latest)
             self.latest = None
         return 0

@@ -3,7 +3,7 @@ from libc.stdint cimport uint32_t, uint64_t
 from ctree._engine.sample cimport Attribute, Sample
 
 
-# Both say if any two rows shared their key or code.
+# Both return false only if no two values are equal.
 # Turns a keyed or coded list into a sorted one. `pairs` has room for two for each entry.
 cdef bint sort_list(
     const Attribute* attribute, const Sample* sample, uint32_t* entries, uint64_t* pairs

@@ -10,6 +10,7 @@ from ctree._engine.glancing cimport glance
 from ctree._engine.judging cimport convene, place_whole
 from ctree._engine.nodes cimport LEVELS
 from ctree._engine.sample cimport Attribute, has_keys, is_keyed, is_sorted, list_of, width_of
+from ctree._engine.screening cimport forget_glance
 from ctree._engine.selection cimport select
 from ctree._engine.summary cimport write_total
 
@@ -83,7 +84,7 @@ cdef inline Py_ssize_t search_columns(Splitter splitter, Py_ssize_t count) excep
     if splitter.favourite >= 0:  # an earlier column may still tie with it, and so win
         if awaits_search(splitter, splitter.favourite):
             search_one(splitter, splitter.crew.hand, splitter.favourite, -INFINITY)
-        splitter.crew.hand.searcher.scan.screen.kept.entries = NULL  # even if it was not needed
+        forget_glance(&splitter.crew.hand.searcher.scan.screen)  # in case no stretch was scanned
         splitter.bar = splitter.candidates[splitter.favourite].gain - splitter.judge.margin
     list_contenders(splitter)
     count = splitter.contender_count

@@ -89,7 +89,8 @@ cdef inline void adopt(Candidate* best, const Scan* scan, const Ascending* colum
     cdef Py_ssize_t low_count = scan.best.low_count
     best.gain, best.low_weight, best.low_count = scan.best.gain, scan.best.low_weight, low_count
     best.threshold, best.missing_branch = NAN, STOP
-    if not (scan.judge.rules.defers_thresholds and column.is_list):
+    best.awaits_threshold = scan.judge.rules.defers_thresholds and column.is_list
+    if not best.awaits_threshold:
         best.threshold = threshold_between(
             value_of(column, low_count - 1), value_of(column, low_count), scan.judge.rules.by_ratio
         )
@@ -109,7 +110,7 @@ cdef void place_gaps(
     gain = gain_of(&scan.judge.measure, whole, scan.low, scan.high)
     if gain > max(bar, best.gain + tolerance):
         best.gain, best.low_weight, best.low_count = gain, scan.low[WEIGHT], length_of(column)
-        best.threshold, best.missing_branch = INFINITY, 1
+        best.threshold, best.awaits_threshold, best.missing_branch = INFINITY, False, 1
 
 
 cdef Py_ssize_t count_cuts(
