@@ -13,11 +13,16 @@ from ctree._engine.judging cimport SURROGATE, Rules, rules_of
 from ctree._engine.limits cimport gains_enough, limits_of, may_split, priority_of
 from ctree._engine.memory cimport allocate
 from ctree._engine.moving cimport move_lists, move_rows
-from ctree._engine.nodes cimport NO_VALUE, new_leaves
+from ctree._engine.nodes cimport NO_VALUE, Test, new_leaves
 from ctree._engine.ordering cimport order_lists
 from ctree._engine.partition cimport Branch, size_of
 from ctree._engine.sample cimport Attribute, inherit_order, lay_out, sample_size, take_part
 from ctree._engine.summary cimport summarise
+
+cdef enum:
+    # In bytes: a fit's allowance, less what else remains when the tree is flattened.
+    ROOM_PER_CELL = 8
+    ROOM_PER_ROW = 48
 
 
 @cython.final
@@ -37,8 +42,8 @@ cdef class Builder:
         self.marker = Marker(recipe.selection == "gain_ratio")
         self.frontier = Frontier(recipe.max_leaf_nodes is not None)
         self.arena, self.owners = Arena(), []
-        # Slabs are slower to come by, so nodes that take no more than the lists do without.
-        self.arena.allow_slabs(most_rows * dataset.column_count * sizeof(uint32_t))
+        if dataset.row_count * bytes_per_leaf(self.value_width) > room_for_nodes(dataset):
+            self.arena.allow_slabs(most_rows * dataset.column_count * sizeof(uint32_t))
         self.children = <Task*>self.arena.reserve(dataset.most_branches * sizeof(Task))
         self.scratch = self.arena.doubles(dataset.width)
 
@@ -61,6 +66,7 @@ cdef class Builder:
         """Return the tree that was planted here, given the builders that took parts of it over."""
         cdef Grown grown = Grown.__new__(Grown)
         cdef Builder builder
+        cdef size_t size = 0
         grown.root, grown.value_width = self.root, self.value_width
         grown.features, grown.missing = self.dataset.features, self.recipe.missing
         grown.arenas, grown.slabs, grown.census = [], [], Census(1, 0)
@@ -68,8 +74,10 @@ cdef class Builder:
             builder.marker.mark_all()
             grown.arenas.append(builder.arena)
             grown.slabs += builder.arena.give_up_slabs()
+            size += builder.arena.taken_size
             grown.census.nodes += builder.census.nodes
             grown.census.tests += builder.census.tests
+        grown.reaps = size > room_for_nodes(self.dataset)
         return grown
 
     @property
@@ -106,6 +114,15 @@ cdef class Builder:
         finally:
             release(task.storage)
         return 0
+
+
+cdef inline size_t bytes_per_leaf(Py_ssize_t value_width) noexcept:
+    return sizeof(Test) + 2 * (sizeof(Node) + value_width * sizeof(double))
+
+
+cdef inline size_t room_for_nodes(Dataset dataset) noexcept:
+    """Return how large the nodes may be and still exist beside the arrays, which is quicker."""
+    return dataset.row_count * (ROOM_PER_CELL * dataset.column_count + ROOM_PER_ROW)
 
 
 cdef int start_fold(Builder builder, Task* task, rows) except -1:

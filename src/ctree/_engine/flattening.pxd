@@ -17,6 +17,7 @@ cdef class Grown:
     cdef str missing
     cdef list arenas  # that hold the nodes, together with these:
     cdef list slabs
+    cdef bint reaps  # the slabs are given back one by one, which takes another walk of the tree
 
 
 # Returns the Tree under a node. `features` holds the feature number of each Test.column.

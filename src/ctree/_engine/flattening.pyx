@@ -46,7 +46,7 @@ cdef class Grown:
         if root == NULL:
             raise ValueError("There are no nodes to flatten.")
         self.root = NULL
-        reaper = reaper_of(root, self.slabs) if self.slabs else None
+        reaper = reaper_of(root, self.slabs) if self.reaps else None
         return write_tree(root, self.census, self.value_width, self.features, self.missing, reaper)
 
 

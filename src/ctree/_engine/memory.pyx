@@ -79,7 +79,7 @@ cdef class Arena:
         self.size_before_slabs, self.slabs = size_before + LARGEST_CHUNK, []
 
     cdef list give_up_slabs(self):
-        slabs, self.slabs, self.spare_size = self.slabs, [], 0
+        slabs, self.slabs, self.spare_size = self.slabs or [], [], 0
         return slabs
 
 
