@@ -7,7 +7,7 @@ from libc.stdint cimport uint32_t
 from ctree._engine.columns cimport Column
 from ctree._engine.drawing cimport child_seed
 from ctree._engine.flattening cimport Grown
-from ctree._engine.folding cimport copy_rows, list_guests, part_guests, assign_guests
+from ctree._engine.folding cimport assign_guests, copy_rows, list_guests, part_guests
 from ctree._engine.frontier cimport Storage, release
 from ctree._engine.judging cimport SURROGATE, Rules, rules_of
 from ctree._engine.limits cimport gains_enough, limits_of, may_split, priority_of
@@ -43,6 +43,7 @@ cdef class Builder:
         self.frontier = Frontier(recipe.max_leaf_nodes is not None)
         self.arena, self.owners = Arena(), []
         if dataset.row_count * bytes_per_leaf(self.value_width) > room_for_nodes(dataset):
+            # Slabs are slower to come by, so as many nodes as the lists are large do without.
             self.arena.allow_slabs(most_rows * dataset.column_count * sizeof(uint32_t))
         self.children = <Task*>self.arena.reserve(dataset.most_branches * sizeof(Task))
         self.scratch = self.arena.doubles(dataset.width)
@@ -51,7 +52,8 @@ cdef class Builder:
         """Start the tree in the dataset itself, or in a copy of the rows that a mask marks."""
         cdef Task task
         cdef bint varies = self.make_root(&task, tuning, rows)
-        self.splitter.rules.defers_thresholds = not self.has_guests  # they need them at once
+        # Guests have no lists, so they are routed by value and need each threshold at once.
+        self.splitter.rules.defers_thresholds = not self.has_guests
         with nogil:
             if varies and may_split(&self.limits, task.node, 0):
                 open_node(self, &task)
@@ -197,6 +199,7 @@ cdef inline int assign_rows(Builder builder, const Task* task) except -1 nogil:
     cdef const Attribute* attribute = &builder.dataset.attributes[node.tests[0].column]
     cdef const Column* columns = builder.dataset.columns.items
     cdef bint wants_surrogates = builder.splitter.rules.missing == SURROGATE
+    # In a fold, only if a guest or one of its own rows is left without a branch.
     if builder.has_guests and not assign_guests(node.tests, columns, task.guests):
         wants_surrogates = task.split.missing_weight > 0
     builder.partition.assign(

@@ -13,7 +13,7 @@ from ctree._engine.keying cimport spread_keys, write_keys
 from ctree._engine.nodes cimport LEVELS, ORDER
 from ctree._engine.packing cimport pack_codes
 from ctree._engine.sample cimport (
-    GAP_KEY, MANY, CROWDED, is_keyed, is_sorted, lay_out, list_of, sample_size,
+    CROWDED, GAP_KEY, MANY, is_keyed, is_sorted, lay_out, list_of, sample_size,
 )
 from ctree._engine.sorting cimport sort_list
 from ctree._engine.watch cimport Watch
@@ -67,7 +67,7 @@ cdef class Dataset:
             self.column_count * sizeof(Attribute)
         )
         for column, feature in enumerate(self.features):
-            describe(self, column, training.ordered[feature])
+            start_attribute(self, column, training.ordered[feature])
 
     def index(self, Py_ssize_t first, Py_ssize_t last, check):
         """Code, key or sort a range of columns. Threads may index different ranges at once."""
@@ -103,7 +103,7 @@ cdef class Dataset:
         for row in range(self.row_count):
             labels[row] = label = given[row]
             if not 0 <= label < self.class_count:
-                raise ValueError("Outcomes must be class numbers or finite targets.")
+                raise ValueError("Outcomes must be class numbers, from 0 to below their count.")
         self.labels = labels
         return 0
 
@@ -112,7 +112,7 @@ cdef class Dataset:
         cdef Py_ssize_t row
         for row in range(self.row_count):
             if not isfinite(targets[row]):
-                raise ValueError("Outcomes must be class numbers or finite targets.")
+                raise ValueError("Outcomes must be finite targets.")
         self.owners.append(targets.base)
         self.targets = &targets[0]
         return 0
@@ -159,7 +159,7 @@ cdef class Dataset:
         return 0
 
 
-cdef int describe(Dataset dataset, Py_ssize_t column, bint is_ordered) except -1:
+cdef int start_attribute(Dataset dataset, Py_ssize_t column, bint is_ordered) except -1:
     """Fill in what is known of a column before its values are read."""
     cdef Attribute* attribute = &dataset.attributes[column]
     attribute.source, attribute.variety = &dataset.columns.items[column], MANY

@@ -23,8 +23,8 @@ cdef bint enter(
 ) noexcept nogil:
     cdef uint8_t* is_taken = lexicon.is_taken
     cdef Py_ssize_t index
-    cdef bint are_whole = not lexicon.hashed_count and place_whole(lexicon, values, count, slots)
-    if are_whole:
+    # Once a column has needed the hash table, its values are seldom all whole.
+    if not lexicon.hashed_count and place_whole(lexicon, values, count, slots):
         for index in range(count):
             is_taken[slots[index]] = True
         return True

@@ -4,8 +4,8 @@ A keyed or coded list is cheap to move and to count, but its bins or table cost 
 the rows. A sort costs as much as several levels of either, and pays only if enough are to come.
 """
 
-from ctree._engine.crew cimport Hand, Errand, carry_out
-from ctree._engine.sample cimport MANY, CROWDED, Attribute, Sample, is_short, is_sorted, list_of
+from ctree._engine.crew cimport Errand, Hand, Job, carry_out
+from ctree._engine.sample cimport CROWDED, MANY, Attribute, Sample, is_short, is_sorted, list_of
 from ctree._engine.sorting cimport rank_list, sort_list
 
 cdef enum:
@@ -23,22 +23,26 @@ cdef struct Change:
     const Attribute* attributes
     const Sample* sample
     Py_ssize_t least_sorted  # what the sample's is to become
-    bint sorts_hosts
+    bint sorts_hosts  # this pass takes the columns that keep their own list, or else the rest
 
 
 cdef int order_lists(Task* task, Py_ssize_t levels_left, Splitter splitter) except -1 nogil:
     cdef Py_ssize_t least_sorted = least_worth_sorting(task, levels_left, splitter)
     cdef Change change = Change(splitter.dataset.attributes, &task.sample, least_sorted, False)
-    cdef Py_ssize_t column_count = splitter.dataset.column_count, count = task.sample.count
-    if is_short(count) and not task.sample.has_ranks:
-        carry_out(splitter.crew, Errand(rank_column, &change, column_count, count))
+    if is_short(task.sample.count) and not task.sample.has_ranks:
+        for_each_column(splitter, rank_column, &change)
         task.sample.has_ranks = True
     if least_sorted < task.sample.least_sorted:
-        carry_out(splitter.crew, Errand(sort_column, &change, column_count, count))
+        for_each_column(splitter, sort_column, &change)
         change.sorts_hosts = True  # last, since they hold the others' codes
-        carry_out(splitter.crew, Errand(sort_column, &change, column_count, count))
+        for_each_column(splitter, sort_column, &change)
         task.sample.least_sorted = least_sorted
     return 0
+
+
+cdef inline int for_each_column(Splitter splitter, Job job, Change* change) except -1 nogil:
+    cdef Errand errand = Errand(job, change, splitter.dataset.column_count, change.sample.count)
+    return carry_out(splitter.crew, errand)
 
 
 cdef inline Py_ssize_t least_worth_sorting(

@@ -42,7 +42,7 @@ cdef struct Attribute:
     int code_shift
     uint32_t code_mask
     bint is_sparse
-    int rare_code
+    int rare_code  # the one that a sparse list lists; rare at the root, if not at every node
 
     double origin  # what keys measure from
     bint has_exact_keys  # no two values share one
@@ -50,7 +50,9 @@ cdef struct Attribute:
     double pile_value
     bint is_crowded  # many rows share keys apart from the pile's, and bins could not part them
     bint has_even_keys  # equal ranges of them hold like numbers of rows
-    uint8_t* twins  # a bit by row, clear if no other has its value; NULL unless a long root sorted
+    # A bit by row, clear if no other row has its value. It stands in for ranks, so it is NULL
+    # unless the column was sorted at a root that is not short.
+    uint8_t* twins
 
 
 cdef struct Sample:
@@ -60,7 +62,8 @@ cdef struct Sample:
     uint32_t* lists
     Py_ssize_t list_stride
     Py_ssize_t least_sorted  # the lists of columns with this variety or more are sorted
-    bint has_ranks  # it is short; and if its parent was not, `order_lists` has seen to them
+    # Its sorted lists carry ranks. Once `order_lists` has run, that is so exactly if it is short.
+    bint has_ranks
 
     # Outcomes, filled anew at each node. One of the two is NULL.
     uint16_t* labels  # numbered among the classes present, so absent ones cost nothing
