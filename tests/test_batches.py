@@ -9,6 +9,7 @@ import pytest
 import ctree
 from ctree._engine.inputs import UNSEEN, EncodedTable
 from ctree._engine.predict import Router
+from models import assert_same_tree
 
 FLOAT32 = np.finfo(np.float32)
 EDGES = [0.0, 5e-324, 1e-50, float(FLOAT32.smallest_subnormal), 1e-40, float(FLOAT32.tiny), 0.1]
@@ -99,6 +100,34 @@ def test_levels_and_cells_that_are_no_level(name, level_count, ordered):
     strange = [UNSEEN, np.nan, 0.5, level_count, level_count + 1, 2**31, 2**32, np.inf, -np.inf]
     rows = np.where(random.random((600, 2)) < 0.2, random.choice(strange, (600, 2)), codes.T[:600])
     assert_routed_as_alone(Router(tree), rows)
+
+
+@pytest.mark.parametrize("with_text", [False, True])
+@pytest.mark.parametrize("name", [*MODELS, "id3"])
+def test_booleans_are_routed_as_their_levels_are(name, with_text):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.random((900, 6)) < 0.4).add_prefix("flag")
+    X["other"] = random.choice(list("abc"), len(X)) if with_text else random.random(len(X))
+    model = MODELS.get(name, ctree.ID3Classifier)().fit(X, X.flag0 ^ (random.random(len(X)) < 0.3))
+    alone = [model.apply(row)[0] for row in X.to_dict("records")]
+    assert model.apply(X).tolist() == model.apply(X.astype(object)).tolist() == alone
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_any_byte_but_zero_is_true(order):
+    X = np.random.default_rng(0).random((500, 5)) < 0.5
+    y = X[:, 0] ^ X[:, 3]
+    mask = np.array(X * 255, np.uint8, order=order).view(bool)
+    model = ctree.CARTClassifier().fit(mask, y)
+    assert_same_tree(model, ctree.CARTClassifier().fit(X, y))
+    assert model.predict(mask).tolist() == y.tolist()
+    assert model.predict(mask[:9]).tolist() == y[:9].tolist()
+
+
+def test_booleans_at_a_split_that_lists_other_levels():
+    X = pd.DataFrame({"level": pd.Categorical([0, 1, 2] * 20)})
+    router = Router(ctree.CARTClassifier().fit(X, X.level == 2).tree_)
+    assert_routed_as_alone(router, np.tile([False, True], 20)[:, None])
 
 
 def test_a_reversed_split():

@@ -34,7 +34,7 @@ BAD_TABLES = {
     "byte-swapped": (encoded(X.astype(X.dtype.newbyteorder())), TypeError, "native"),
     **{
         dtype: (encoded(X.astype(dtype)), TypeError, "float32, float64")
-        for dtype in ("bool", "int16", "uint32", "float16", "complex64", "object")
+        for dtype in ("int8", "int16", "uint32", "float16", "complex64", "object")
     },
 }
 BAD_FIELDS = {

@@ -31,7 +31,7 @@ def walk(router, tree, table, row):
 
 
 @pytest.mark.parametrize(("max_depth", "row_count"), [(3, 401), (None, 101), (None, 1301)])
-@pytest.mark.parametrize("dtype", ["float32", "float64", "int32", "int64"])
+@pytest.mark.parametrize("dtype", ["float32", "float64", "int32", "int64", "uint8"])
 @pytest.mark.parametrize("name", RECIPES)
 def test_rows_in_lockstep_end_where_each_does_alone(name, dtype, max_depth, row_count):
     random = np.random.default_rng(list(RECIPES).index(name))
@@ -48,7 +48,7 @@ def test_rows_in_lockstep_end_where_each_does_alone(name, dtype, max_depth, row_
         rows[random.integers(len(rows)), feature] = threshold
     if "int" in dtype:
         rows = np.nan_to_num(rows, posinf=1e9, neginf=-1e9)
-    rows = rows.astype(dtype)
+    rows = (rows.clip(0, 255) if dtype == "uint8" else rows).astype(dtype)
     alone = np.array([walk(router, tree, encoded(rows), row) for row in range(len(rows))])
     for layout, arrange in LAYOUTS.items():
         expected = alone[[0] * len(rows)] if layout == "one row repeated" else alone

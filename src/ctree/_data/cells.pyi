@@ -1,4 +1,4 @@
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -6,3 +6,4 @@ from numpy.typing import NDArray
 
 def code_cells(source: Collection[object]) -> tuple[NDArray[np.int32], list[object]]: ...
 def gather_numbers(source: Collection[object]) -> NDArray[Any] | None: ...
+def gather_rows(source: Iterable[Iterable[object]], width: int) -> NDArray[Any] | None: ...

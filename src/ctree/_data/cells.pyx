@@ -28,6 +28,12 @@ cdef enum:
     RECENT_BITS = 11
     FEW_REFERENCES = 4
 
+cdef enum Reading:
+    RAISED = -1
+    WHOLE
+    FRACTIONAL  # or a gap
+    NO_NUMBER
+
 cdef uint64_t GOLDEN_RATIO = 0x9E3779B97F4A7C15
 cdef long long LARGEST_EXACT = 9007199254740992  # 2**53
 cdef frozenset NUMPY_INTEGERS = frozenset([np.dtype(code).type for code in "bhilqBHILQ"])
@@ -43,7 +49,7 @@ cdef class Cells:
     cdef Py_ssize_t count, stride
 
     def __cinit__(self, cells):
-        if isinstance(cells, np.ndarray) and cells.dtype == object and cells.ndim == 1:
+        if type(cells) is np.ndarray and cells.dtype == object and cells.ndim == 1:
             PyObject_GetBuffer(cells, &self.buffer, PyBUF_STRIDES)
             self.start = <char*>self.buffer.buf
             self.count, self.stride = self.buffer.shape[0], self.buffer.strides[0]
@@ -126,27 +132,41 @@ cdef int32_t code_of(cell, dict known, list distinct) except -2:
 
 def gather_numbers(source):
     """Return the cells as an array, unless one is neither None nor a number that a float holds."""
-    cdef Cells cells = Cells(source)
-    cdef Py_ssize_t row
+    matrix = gather_rows((source,), len(source))
+    return None if matrix is None else matrix[0]
+
+
+def gather_rows(source, Py_ssize_t width):
+    """Do as ``gather_numbers`` does for rows of one length, in a single pass over their cells."""
+    cdef tuple rows = tuple(source)
+    cdef tuple fractional_types = (np.floating, getattr(sys.modules.get("decimal"), "Decimal", ()))
+    cdef Py_ssize_t row, column
+    cdef Reading reading, widest = WHOLE
+    cdef Cells cells
+    numbers = np.empty((len(rows), width))
+    cdef double[:, ::1] view = numbers
+    for row in range(len(rows)):
+        cells = Cells(rows[row])
+        if cells.count != width:
+            return None
+        for column in range(width):
+            reading = read_number(<object>cells.at(column), fractional_types, &view[row, column])
+            if reading == NO_NUMBER:
+                return None
+            widest = max(widest, reading)
+    return numbers.astype(np.int64) if widest == WHOLE else numbers
+
+
+cdef inline Reading read_number(cell, tuple fractional_types, double* number) except RAISED:
     cdef long long integer
     cdef int overflow
-    cdef bint all_integers = True
-    cdef tuple fractional_types = (np.floating, getattr(sys.modules.get("decimal"), "Decimal", ()))
-    numbers = np.empty(cells.count)
-    cdef double[::1] number_view = numbers
-    for row in range(cells.count):
-        cell = <object>cells.at(row)
-        if cell is None or isinstance(cell, float):
-            number_view[row] = NAN if cell is None else PyFloat_AS_DOUBLE(cell)
-            all_integers = False
-        elif type(cell) is int or type(cell) in NUMPY_INTEGERS:
-            integer = PyLong_AsLongLongAndOverflow(cell, &overflow)
-            if overflow or not -LARGEST_EXACT <= integer <= LARGEST_EXACT:
-                return None
-            number_view[row] = integer
-        elif isinstance(cell, fractional_types):
-            number_view[row] = cell
-            all_integers = False
-        else:
-            return None
-    return numbers.astype(np.int64) if all_integers else numbers
+    if cell is None or isinstance(cell, float):
+        number[0] = NAN if cell is None else PyFloat_AS_DOUBLE(cell)
+        return FRACTIONAL
+    if type(cell) is int or type(cell) in NUMPY_INTEGERS:
+        number[0] = integer = PyLong_AsLongLongAndOverflow(cell, &overflow)
+        return WHOLE if not overflow and -LARGEST_EXACT <= integer <= LARGEST_EXACT else NO_NUMBER
+    if isinstance(cell, fractional_types):
+        number[0] = cell
+        return FRACTIONAL
+    return NO_NUMBER

@@ -4,7 +4,7 @@ A code is the number of a distinct value, or -1 for a missing one.
 """
 
 from libc.math cimport isnan
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memset
 
 import numpy as np
@@ -22,6 +22,7 @@ ctypedef fused entry_t:
     double
 
 ctypedef fused number_t:
+    uint8_t
     int32_t
     int64_t
     float

@@ -19,8 +19,9 @@ from ctree._data.values import (
     to_microseconds,
 )
 
-ENGINE_TYPES = frozenset(map(np.dtype, (np.float32, np.float64, np.int32, np.int64)))
-_LARGEST_EXACT = 2**53
+ENGINE_TYPES = frozenset(map(np.dtype, (np.float32, np.float64, np.int32, np.int64, np.uint8)))
+LARGEST_EXACT = 2**53
+_TRUTHS = np.array([False, True])
 
 
 class Family(Enum):
@@ -38,7 +39,8 @@ class Column(NamedTuple):
     """Either plain, with a number per row, or coded, with an index into ``values`` per row.
 
     Plain data is of a type that the engine reads, with NaN for a gap; times are microseconds.
-    Codes are int32 or int64, with -1 for a gap. Values are distinct, and some may have no row.
+    Codes are integers, with -1 for a gap, or booleans. Values are distinct, and some may have no
+    row.
     """
 
     family: Family
@@ -66,10 +68,17 @@ class Column(NamedTuple):
         return self._replace(data=np.where(gaps, -1, codes), values=values)
 
     def coded(self) -> tuple[NDArray[Any], NDArray[Any]]:
-        """Return the codes and the values, numbering a plain column's distinct numbers."""
-        if self.values is not None:
-            return self.data, self.values
-        return code_numbers(self.data)
+        """Return int32 or int64 codes, and the values. A plain column's numbers are coded here."""
+        data = self.data.astype(np.int32) if self.data.itemsize == 1 else self.data
+        return code_numbers(data) if self.values is None else (data, self.values)
+
+    def counted(self) -> tuple[NDArray[Any], NDArray[np.int64]]:
+        """Return the values, and how many rows have each."""
+        if self.data.dtype == bool:
+            true_count = np.count_nonzero(self.data)
+            return _TRUTHS, np.array([len(self.data) - true_count, true_count], np.int64)
+        codes, values = self.coded()
+        return values, coding.count_codes(codes, len(values))
 
     def levels(self, values: NDArray[Any]) -> list[Level]:
         """Return some of this column's coded values in the form of levels."""
@@ -138,12 +147,12 @@ def from_array(array: NDArray[Any]) -> Column:
     if type(array) is not np.ndarray:
         return _from_subclass(array)
     kind = array.dtype.kind
-    if kind in "fi" or (kind == "u" and int(array.max(initial=0)) < 2**63):
+    if kind in "fi" or (kind == "u" and (array.itemsize < 8 or int(array.max(initial=0)) < 2**63)):
         return Column(Family.NUMBER, engine_numbers(array))
     if kind == "u":
         return Column(Family.NUMBER, *_code_records(array))
     if kind == "b":
-        return Column(Family.CATEGORY, array.astype(np.int32), np.array([False, True]))
+        return Column(Family.CATEGORY, array, _TRUTHS)
     if kind in "Mm":
         numbers = to_microseconds(array).astype(np.float64)
         numbers[np.isnat(array)] = np.nan
@@ -222,7 +231,7 @@ def _from_subclass(array: NDArray[Any]) -> Column:
 
 
 def _fit_floats(integers: NDArray[Any]) -> bool:
-    return max(map(abs, _span(integers))) <= _LARGEST_EXACT
+    return max(map(abs, _span(integers))) <= LARGEST_EXACT
 
 
 def _span(integers: NDArray[Any]) -> tuple[int, int]:

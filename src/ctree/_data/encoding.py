@@ -77,6 +77,8 @@ def encode_column(feature: Feature, column: Column) -> NDArray[Any]:
     """Encode one column as its feature asks."""
     if feature.kind in _FAMILY_OF:
         return _as_numbers(column, feature.kind, feature.name)
+    if column.data.dtype == bool and feature.levels == (False, True):
+        return column.data
     codes, values = column.coded()
     levels = column.levels(values)
     indexes = list(map(feature.level_index.find, levels))
@@ -102,10 +104,10 @@ def _as_numbers(column: Column, kind: Kind, name: str) -> NDArray[Any]:
 
 def convert(column: Column, kind: Kind) -> tuple[NDArray[Any], int | None]:
     """Return a column as numbers or microseconds, and the first row that is not one, if any."""
-    codes, values = column.data, column.values
-    if values is None:
+    if column.values is None:
         is_wrong = column.family is not _FAMILY_OF[kind]
-        return codes, _first(~np.isnan(codes)) if is_wrong else None
+        return column.data, _first(~np.isnan(column.data)) if is_wrong else None
+    codes, values = column.coded()
     if len(values) and isinstance(values[0], str):
         spellings, numbers = spell_all(values.tolist())
         wrong = ~np.isin(spellings, (Spelling.BLANK, *SPELLINGS[kind]))

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ctree._data import coding
 from ctree._data.columns import Column, Family
 from ctree._data.values import DAY
 
@@ -29,8 +28,7 @@ def summarise(column: Column, count_values: bool) -> Summary:
     date_only = column.family is Family.DATE and not column.zoned and at_midnight(column.data)
     if not count_values:
         return Summary(column.family, None, None, column.zoned, date_only)
-    codes, values = column.coded()
-    counts = coding.count_codes(codes, len(values))
+    values, counts = column.counted()
     if column.family is not Family.ORDERED:
         values, counts = values[counts > 0], counts[counts > 0]
     return Summary(column.family, values, counts, column.zoned, date_only)

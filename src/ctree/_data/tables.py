@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ctree._data.columns import Column, from_array, from_cells
+from ctree._data.cells import gather_numbers, gather_rows
+from ctree._data.columns import LARGEST_EXACT, Column, from_array, from_cells
 from ctree._data.frames import from_library, is_from, is_sparse, refuse_dask
 from ctree._data.messages import column_subject, show
 from ctree._data.pairing import warn_of_reordered_rows
@@ -19,6 +20,10 @@ from ctree._engine.inputs import MAX_ROWS
 
 MAX_SPARSE_BYTES = 2**32
 """The most memory that a sparse matrix may take once it is dense."""
+
+# Taking a series out of a pandas frame costs as much as so many of its numbers.
+_MOST_ROWS_TO_COPY = 10_000
+_MOST_ROWS_TO_CONVERT = 3000
 
 
 class RawTable(NamedTuple):
@@ -156,6 +161,10 @@ def _from_array(array: NDArray[Any]) -> RawTable:
         raise _not_two_dimensional(array.ndim)
     if type(array) is not np.ndarray and not np.ma.is_masked(array):
         array = np.asarray(array)
+    # The objects of a row mostly lie together in memory, so one pass beats one for each column.
+    if type(array) is np.ndarray and array.dtype == object and array.flags.c_contiguous:
+        numbers = gather_numbers(array.reshape(-1))
+        array = array if numbers is None else numbers.reshape(array.shape)
     is_plain = type(array) is np.ndarray and array.dtype.kind in "fiu"
     rows, columns = array.shape
     return RawTable(rows, columns, None, array.T.__getitem__, array if is_plain else None)
@@ -163,14 +172,29 @@ def _from_array(array: NDArray[Any]) -> RawTable:
 
 def _from_pandas(frame: Any) -> RawTable:
     labels = frame.columns.tolist()
-    # Taking a series out of a frame costs about as much as copying this many numbers.
-    if len(frame) <= 10_000:
-        first, *others = set(frame.dtypes.tolist()) or {None}
-        if not others and isinstance(first, np.dtype) and first.kind in "fiu":
-            return _from_array(frame.to_numpy())._replace(headers=tuple(map(str, labels)))
+    if len(frame) <= _MOST_ROWS_TO_COPY and (table := _copy_of_numbers(frame)) is not None:
+        return table._replace(headers=tuple(map(str, labels)))
     if set(map(type, labels)) == {str}:  # a look-up by name takes under half the time
         return _with_headers(len(frame), labels, lambda index: frame[labels[index]])
     return _with_headers(len(frame), labels, lambda index: frame.iloc[:, index])
+
+
+def _copy_of_numbers(frame: Any) -> RawTable | None:
+    """Read a pandas frame in one piece, if a matrix can hold its cells exactly."""
+    dtypes = frame.dtypes.tolist()
+    distinct = set(dtypes)
+    if not all(isinstance(each, np.dtype) and np.can_cast(each, np.float64) for each in distinct):
+        return None
+    if len(distinct) == 1:
+        return _from_array(frame.to_numpy())
+    if len(frame) > _MOST_ROWS_TO_CONVERT:
+        return None
+    matrix = frame.to_numpy(np.float64).T
+    if (np.abs(matrix) >= LARGEST_EXACT).any():
+        return None
+    return RawTable(
+        len(frame), len(dtypes), None, lambda index: matrix[index].astype(dtypes[index])
+    )
 
 
 def _from_sparse(matrix: Any) -> RawTable:
@@ -213,20 +237,24 @@ def _from_rows(rows: Sequence[Any]) -> RawTable:
         return _from_records(rows)
     if is_cell(first):
         raise _not_two_dimensional(1)
-    width = len(first)
+    width, types = len(first), set(map(type, rows))
+    if not (types <= {list, tuple} and set(map(len, rows)) == {width}):
+        _check_rows(rows, width)
+    if types == {np.ndarray} and all(row.dtype == first.dtype for row in rows):
+        return _from_array(np.array(rows))
+    headers = getattr(first, "_fields", None)
+    if (numbers := gather_rows(rows, width)) is not None:
+        return _from_array(numbers)._replace(headers=headers)
+    return RawTable(len(rows), width, headers, lambda index: [row[index] for row in rows])
+
+
+def _check_rows(rows: Sequence[Any], width: int) -> None:
     for number, row in enumerate(rows):
-        is_row = type(row) in (list, tuple) or not (
-            is_cell(row) or isinstance(row, set) or _is_record(row)
-        )
-        if not is_row or len(row) != width:
+        if is_cell(row) or isinstance(row, set) or _is_record(row) or len(row) != width:
             raise ValueError(
                 f"Row {number} of X is {show(row)}, but each row must be a sequence of {width} "
                 "values, as the first is. Write None for a missing value."
             )
-    if all(type(row) is np.ndarray and row.dtype == first.dtype for row in rows):
-        return _from_array(np.array(rows))
-    headers = getattr(first, "_fields", None)
-    return RawTable(len(rows), width, headers, lambda index: [row[index] for row in rows])
 
 
 def _from_records(rows: Sequence[Any]) -> RawTable:

@@ -147,7 +147,7 @@ def encode(
             return None
         numbers = [encode_column(each, columns[each.name]) for each in schema.features]
     outcome, _, weights = weighing.apply(outcomes)
-    is_narrow = all(each.dtype == np.float32 for each in numbers)
+    is_narrow = all(np.can_cast(each.dtype, np.float32) for each in numbers)
     matrix = np.array(numbers, np.float32 if is_narrow else np.float64).reshape(-1, len(outcome)).T
     return blank_row._replace(
         table=EncodedTable(matrix, len(outcome)), outcome=outcome, weights=weights

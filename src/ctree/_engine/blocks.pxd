@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from ctree._engine.columns cimport CellType, Columns
+from ctree._engine.columns cimport CACHE_LINE, CellType, Columns
 from ctree._engine.memory cimport Arena
 from ctree._engine.packed cimport PackedTree
 
@@ -16,7 +16,8 @@ cdef enum:
 cdef struct Copies:
     # Of one column. The types are equally wide, so a cell's code is a fixed way after its value.
     double[BLOCK_ROWS] values
-    uint64_t[BLOCK_ROWS] codes  # unless the tree is plain
+    uint64_t[BLOCK_ROWS] codes  # unless the steps are plain
+    char[CACHE_LINE] stagger  # lest the same row of every column share one cache set
 
 
 cdef inline uint64_t code_at(const char* cell) noexcept nogil:
@@ -27,6 +28,7 @@ cdef inline uint64_t code_at(const char* cell) noexcept nogil:
 cdef class Block:
     cdef PackedTree tree
     cdef Columns columns
+    cdef bint is_plain  # every split is a threshold, at least of these columns
     cdef Arena arena
     cdef Copies* copies  # by column; NULL if the table is read in place
     cdef CellType cell_type

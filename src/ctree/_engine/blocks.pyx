@@ -3,8 +3,8 @@
 cimport cython
 from libc.stdint cimport UINT32_MAX
 
-from ctree._engine.columns cimport CACHE_LINE, FLOAT64, Column, preload, read_cell
-from ctree._engine.packed cimport code_of
+from ctree._engine.columns cimport BOOL, FLOAT64, Column, preload, read_cells
+from ctree._engine.packed cimport FLAGS, NUMBERS, code_of
 
 cdef enum:
     SHALLOW = 10  # the greatest depth at which the processor keeps up with a much tested column
@@ -18,10 +18,10 @@ cdef class Block:
     """One thread's current rows of the columns that a tree reads."""
 
     def __cinit__(self, PackedTree tree, Columns columns):
-        self.tree, self.columns = tree, columns
+        self.tree, self.columns, self.is_plain = tree, columns, takes_plain_steps(tree, columns)
         starts = [<size_t>columns.items[index].start for index in range(columns.count)]
         lowest = min(starts)
-        if tree.is_plain and is_uniform(columns) and is_within_reach(self, max(starts) - lowest):
+        if self.is_plain and is_uniform(columns) and is_within_reach(self, max(starts) - lowest):
             self.offsets = [start - lowest for start in starts]
             self.origin, self.stride = <char*><size_t>lowest, columns.items.stride
             self.cell_type = columns.items.cell_type
@@ -42,6 +42,14 @@ cdef class Block:
         if 0 < self.stride <= <Py_ssize_t>sizeof(double):  # the table is in column order
             for index in range(self.columns.count):
                 preload_column(self, index)
+
+
+cdef bint takes_plain_steps(PackedTree tree, Columns columns) noexcept:
+    cdef Py_ssize_t index
+    for index in range(columns.count):
+        if tree.demands[index] > (FLAGS if columns.items[index].cell_type == BOOL else NUMBERS):
+            return False
+    return True
 
 
 cdef bint is_within_reach(Block block, size_t greatest_offset) noexcept:
@@ -75,13 +83,10 @@ cdef void preload_column(Block block, Py_ssize_t index) noexcept nogil:
 
 
 cdef void copy_column(Block block, Py_ssize_t index) noexcept nogil:
-    cdef Column column = block.columns.items[index]
     cdef Copies* copies = &block.copies[index]
     cdef Py_ssize_t row, count = block.count
-    cdef bint has_levels = block.tree.has_levels[index]
-    column.start += block.first_row * column.stride
-    for row in range(count):
-        copies.values[row] = read_cell(&column, row)
-    if not block.tree.is_plain:
+    cdef bint has_levels = block.tree.demands[index] != NUMBERS
+    read_cells(&block.columns.items[index], block.first_row, count, copies.values)
+    if not block.is_plain:
         for row in range(count):
             copies.codes[row] = code_of(copies.values[row], has_levels)

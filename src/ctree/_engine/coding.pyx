@@ -3,10 +3,10 @@
 from libc.math cimport NAN, isnan
 from libc.stdlib cimport qsort
 
-from ctree._engine.columns cimport Column, preload, read_cell
+from ctree._engine.columns cimport Column, preload, read_cells
 from ctree._engine.lexicon cimport GAP_SLOT, Found, Lexicon, enter, list_values, open_lexicon
 from ctree._engine.nodes cimport LEVELS, THRESHOLD
-from ctree._engine.sample cimport end_sparse, is_short, list_of
+from ctree._engine.sample cimport TILE_ROWS, end_sparse, is_short, list_of
 
 cdef enum:
     GROUP_COLUMNS = 64
@@ -26,18 +26,19 @@ cdef int refuse_level(double value) except -1 with gil:
 cdef int code_levels(
     Attribute* attribute, Py_ssize_t level_count, uint32_t* codes, Py_ssize_t count, Arena arena
 ) except -1 nogil:
-    cdef Column column = attribute.source[0]
-    cdef Py_ssize_t index
-    cdef double value
-    for index in range(count):
-        value = read_cell(&column, index)
-        if 0 <= value < level_count:
-            codes[index] = <int>value
-        elif isnan(value):
-            codes[index] = level_count
-            attribute.has_gaps = True
-        else:
-            refuse_level(value)
+    cdef double[TILE_ROWS] values
+    cdef Py_ssize_t index, start = 0, length
+    while start < count:
+        length = min(count - start, <Py_ssize_t>TILE_ROWS)
+        read_cells(attribute.source, start, length, values)
+        for index in range(length):
+            if 0 <= values[index] < level_count:
+                codes[start + index] = <int>values[index]
+            elif isnan(values[index]):
+                codes[start + index], attribute.has_gaps = level_count, True
+            else:
+                refuse_level(values[index])
+        start += length
     reserve_values(attribute, level_count, arena)
     for index in range(level_count):
         attribute.values[index] = index
@@ -96,11 +97,8 @@ cdef inline void preload_rows(
 
 
 cdef inline bint find_in_tile(Coding* coding, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
-    cdef Column column = coding.attribute.source[0]
     cdef double[GROUP_ROWS] values
-    cdef Py_ssize_t index
-    for index in range(end - start):  # in a loop of their own, the cache misses overlap
-        values[index] = read_cell(&column, start + index)
+    read_cells(coding.attribute.source, start, end - start, values)
     return enter(&coding.lexicon, values, end - start, coding.codes + start)
 
 

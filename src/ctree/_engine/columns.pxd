@@ -1,7 +1,7 @@
 # The caller's arrays, read in place.
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from ctree._engine.memory cimport Arena
 
@@ -15,6 +15,8 @@ cdef enum CellType:
     FLOAT64
     INT32
     INT64
+    UINT8
+    BOOL  # as in NumPy, any byte but 0 is true
 
 
 cdef struct Column:
@@ -31,7 +33,15 @@ cdef inline double read_cell(const Column* column, Py_ssize_t row) noexcept nogi
         return (<const double*>cell)[0]
     if column.cell_type == INT32:
         return (<const int32_t*>cell)[0]
-    return <double>(<const int64_t*>cell)[0]
+    if column.cell_type == INT64:
+        return <double>(<const int64_t*>cell)[0]
+    return (<const uint8_t*>cell)[0] if column.cell_type == UINT8 else cell[0] != 0
+
+
+# Reads a range of rows. In a loop of their own, cache misses overlap and neighbours go together.
+cdef void read_cells(
+    const Column* column, Py_ssize_t first_row, Py_ssize_t count, double* values
+) noexcept nogil
 
 
 cdef inline char touch(const volatile char* address) noexcept nogil:

@@ -54,4 +54,40 @@ cdef CellType cell_type_of(const Py_buffer* buffer) except *:
         return FLOAT32 if buffer.itemsize == 4 else FLOAT64
     if strchr(b"ilq", buffer.format[0]):
         return INT32 if buffer.itemsize == 4 else INT64
-    raise TypeError("Encoded columns must be aligned, native float32, float64, int32 or int64.")
+    if strchr(b"B?", buffer.format[0]):
+        return UINT8 if buffer.format[0] == ord("B") else BOOL
+    raise TypeError(
+        "Encoded columns must be aligned, native float32, float64, int32, int64, uint8 or bool."
+    )
+
+
+cdef void read_cells(
+    const Column* column, Py_ssize_t first_row, Py_ssize_t count, double* values
+) noexcept nogil:
+    cdef const char* start = column.start + first_row * column.stride
+    if column.cell_type == FLOAT32:
+        read_as(Column(start, column.stride, FLOAT32), sizeof(float), count, values)
+    elif column.cell_type == FLOAT64:
+        read_as(Column(start, column.stride, FLOAT64), sizeof(double), count, values)
+    elif column.cell_type == INT32:
+        read_as(Column(start, column.stride, INT32), sizeof(int32_t), count, values)
+    elif column.cell_type == INT64:
+        read_as(Column(start, column.stride, INT64), sizeof(int64_t), count, values)
+    elif column.cell_type == UINT8:
+        read_as(Column(start, column.stride, UINT8), 1, count, values)
+    else:
+        read_as(Column(start, column.stride, BOOL), 1, count, values)
+
+
+cdef inline void read_as(
+    Column column, Py_ssize_t cell_size, Py_ssize_t count, double* values
+) noexcept nogil:
+    """Given a constant type and stride, the compiler converts several cells at a time."""
+    cdef Column dense = Column(column.start, cell_size, column.cell_type)
+    cdef Py_ssize_t row
+    if column.stride == cell_size:
+        for row in range(count):
+            values[row] = read_cell(&dense, row)
+    else:
+        for row in range(count):
+            values[row] = read_cell(&column, row)

@@ -19,8 +19,8 @@ class EncodedTable(NamedTuple):
     """A table of numbers, which the engine reads in place and never changes.
 
     ``columns`` is a matrix of rows by columns, or one vector per column, with None for a column
-    that is not needed. Arrays are aligned, native float32, float64, int32 or int64, with any
-    strides. NaN is a missing value. A category is its level's index, or ``UNSEEN``.
+    that is not needed. Arrays are aligned, native float32, float64, int32, int64, uint8 or bool,
+    with any strides. NaN is a missing value. A category is its level's index, or ``UNSEEN``.
     """
 
     columns: NDArray[Any] | Sequence[NDArray[Any] | None]

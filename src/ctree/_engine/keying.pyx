@@ -8,7 +8,7 @@ from libc.math cimport INFINITY, fabs, isnan
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
-from ctree._engine.columns cimport FLOAT32, Column, read_cell
+from ctree._engine.columns cimport FLOAT32, Column, read_cell, read_cells
 from ctree._engine.radix cimport PairRun, next_run, pair_of, sort_pairs
 from ctree._engine.sample cimport GAP_KEY, TILE_ROWS, is_keyed, list_of
 
@@ -30,7 +30,7 @@ cdef struct Band:
 cdef int write_keys(
     Attribute* attributes, const Sample* root, Py_ssize_t first, Py_ssize_t last, Watch watch
 ) except -1 nogil:
-    cdef Py_ssize_t column, start = 0, end
+    cdef Py_ssize_t column, start = 0, length
     for column in range(first, last):
         if attributes[column].values == NULL:
             attributes[column].origin = origin_of(attributes[column].source, root.count)
@@ -38,12 +38,12 @@ cdef int write_keys(
         if is_keyed(&attributes[column], root):
             find_piles(&attributes[column], root.count)
     while start < root.count:
-        end = min(start + TILE_ROWS, root.count)
+        length = min(root.count - start, <Py_ssize_t>TILE_ROWS)
         for column in range(first, last):
             if attributes[column].values == NULL:
-                write_tile(&attributes[column], list_of(root, column), start, end)
+                write_tile(&attributes[column], list_of(root, column) + start, start, length)
         watch.tick((last - first) * TILE_ROWS)
-        start = end
+        start += length
     return 0
 
 
@@ -85,39 +85,34 @@ cdef void find_piles(Attribute* attribute, Py_ssize_t count) noexcept nogil:
 
 
 cdef inline void write_tile(
-    Attribute* attribute, uint32_t* keys, Py_ssize_t start, Py_ssize_t end
+    Attribute* attribute, uint32_t* keys, Py_ssize_t first_row, Py_ssize_t count
 ) noexcept nogil:
-    """Gather first, so that the compiler can work on several keys at once."""
-    cdef Column column = attribute.source[0]
-    cdef float[TILE_ROWS] distances
+    cdef double[TILE_ROWS] values
     cdef double origin = attribute.origin
     cdef Py_ssize_t index
     cdef bint has_gaps = False
-    for index in range(end - start):
-        distances[index] = <float>(read_cell(&column, start + index) - origin)
-    for index in range(end - start):
-        keys[start + index] = key_of(distances[index])
-        has_gaps |= keys[start + index] == GAP_KEY
+    read_cells(attribute.source, first_row, count, values)
+    for index in range(count):
+        keys[index] = key_of(<float>(values[index] - origin))
+        has_gaps |= keys[index] == GAP_KEY
     attribute.has_gaps |= has_gaps
-    if attribute.has_exact_keys and column.cell_type != FLOAT32:
-        for index in range(end - start):
-            if fabs(read_cell(&column, start + index) - (origin + distances[index])) > 0:
-                attribute.has_exact_keys = False
-    if attribute.pile_key != GAP_KEY and column.cell_type != FLOAT32:
-        check_pile(attribute, keys, start, end)
+    if attribute.source.cell_type == FLOAT32:
+        return
+    for index in range(count if attribute.has_exact_keys else 0):
+        if fabs(values[index] - (origin + <float>(values[index] - origin))) > 0:
+            attribute.has_exact_keys = False
+    if attribute.pile_key != GAP_KEY:
+        check_pile(attribute, keys, values, count)
 
 
 cdef inline void check_pile(
-    Attribute* attribute, const uint32_t* keys, Py_ssize_t start, Py_ssize_t end
+    Attribute* attribute, const uint32_t* keys, const double* values, Py_ssize_t count
 ) noexcept nogil:
     """A key that other values share is no pile, and its rows cannot be parted by bins."""
-    cdef Column column = attribute.source[0]
-    cdef Py_ssize_t row
+    cdef Py_ssize_t index
     cdef bint is_shared = False
-    for row in range(start, end):
-        is_shared |= (keys[row] == attribute.pile_key) & (
-            read_cell(&column, row) != attribute.pile_value
-        )
+    for index in range(count):
+        is_shared |= (keys[index] == attribute.pile_key) & (values[index] != attribute.pile_value)
     if is_shared:
         attribute.pile_key, attribute.is_crowded = GAP_KEY, True
 

@@ -7,10 +7,12 @@ that have come to rest leave.
 
 cimport cython
 from libc.math cimport isnan
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from ctree._engine.blocks cimport code_at
-from ctree._engine.columns cimport CACHE_LINE, FLOAT32, FLOAT64, INT32, Columns, preload, touch
+from ctree._engine.columns cimport (
+    CACHE_LINE, FLOAT32, FLOAT64, INT32, INT64, Columns, preload, touch,
+)
 from ctree._engine.nodes cimport BLEND, row_branch
 from ctree._engine.packed cimport LeapTable, first_child_of, node_at, offset_of
 
@@ -27,6 +29,7 @@ ctypedef fused Cell:
     double
     int32_t
     int64_t
+    uint8_t
 
 # What a step is ready for. Being types, they each get their own compiled loop.
 cdef enum KnownNumbers:
@@ -93,7 +96,7 @@ cdef void run_round(Lockstep lockstep, int steps) noexcept nogil:
         lockstep.moving[lockstep.moving_count + lane] = Position(0, 0)
     lockstep.kept_count = 0
     while first < lockstep.moving_count:
-        if not lockstep.tree.is_plain:
+        if not lockstep.block.is_plain:
             run_lanes(lockstep, first, steps, <const double*>start, ANYTHING)
         elif lockstep.block.cell_type == FLOAT32:
             run_float_lanes(lockstep, first, steps, <const float*>start)
@@ -101,8 +104,10 @@ cdef void run_round(Lockstep lockstep, int steps) noexcept nogil:
             run_float_lanes(lockstep, first, steps, <const double*>start)
         elif lockstep.block.cell_type == INT32:
             run_lanes(lockstep, first, steps, <const int32_t*>start, KNOWN_NUMBERS)
-        else:
+        elif lockstep.block.cell_type == INT64:
             run_lanes(lockstep, first, steps, <const int64_t*>start, KNOWN_NUMBERS)
+        else:
+            run_lanes(lockstep, first, steps, <const uint8_t*>start, KNOWN_NUMBERS)
         first += LANES
     lockstep.moving_count = lockstep.kept_count
 
@@ -162,7 +167,9 @@ cdef inline Cell take_step(
         leap = (<uint32_t*>lockstep.tree.leaps.items)[
             table.start + min(code_at(cell), table.last_code)
         ]
-    if Cell is float:
+    if Expected is Anything:
+        is_above = <double>value > table.threshold
+    elif Cell is float:
         is_above = value > lockstep.tree.float32_thresholds[spot[0]]
     else:
         is_above = <double>value > lockstep.tree.thresholds[spot[0]]

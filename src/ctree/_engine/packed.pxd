@@ -29,7 +29,15 @@ cdef inline uint32_t code_of(double value, bint may_be_level) noexcept nogil:
     return GAP if isnan(value) else NUMBER
 
 
+# The most that a tree's splits ask of one column.
+cdef enum Demand:
+    NUMBERS
+    FLAGS  # levels, with 0 to the first child and 1 to the second: of booleans, a threshold
+    ANY_LEVELS
+
+
 cdef struct LeapTable:
+    double threshold  # infinite for a split by levels
     uint32_t start  # in `leaps`
     uint32_t last_code  # which stands for all higher ones too
 
@@ -52,16 +60,17 @@ cdef class PackedTree:
     cdef LinkedTree linked
     cdef size_t count  # of nodes; there are twice as many spots
     cdef double mean_depth  # of the training rows
-    cdef bint is_plain  # every split sends the numbers above a threshold to its second child
-    cdef bint* has_levels  # by column
+    cdef Demand* demands  # by column
     cdef double* uses  # by column: how many times a training row was tested on it, on average
 
     cdef uint32_t* numbers  # in the Tree
     cdef uint32_t* first_children
     cdef uint32_t* columns
-    cdef double* thresholds  # infinite where there is none
+    # For *plain* steps, in which a number above the threshold goes to the second child.
+    cdef double* thresholds  # infinite at a leaf
     cdef float* float32_thresholds  # which part the float32 values in the same way
-    cdef uint32_t* gap_leaps  # the first entry of each table: all that a plain tree needs
+    cdef uint32_t* gap_leaps
+    # For all others.
     cdef LeapTable* tables
     cdef Stack leaps
 

@@ -22,7 +22,7 @@ cdef class PackedTree:
 
     def __cinit__(self, LinkedTree linked):
         cdef size_t spot
-        self.linked, self.count, self.is_plain = linked, linked.count, True
+        self.linked, self.count = linked, linked.count
         reserve_arrays(self, linked.arena, 2 * self.count)
         self.leaps = Stack(sizeof(uint32_t))
         for gap_leap in range(SHARED_TABLES):
@@ -30,7 +30,7 @@ cdef class PackedTree:
         for spot in range(2 * self.count):  # each leads back to itself, until it is given a split
             self.first_children[spot], self.columns[spot] = spot, 0
             self.thresholds[spot] = self.float32_thresholds[spot] = INFINITY
-            self.gap_leaps[spot], self.tables[spot] = 0, LeapTable(0, NUMBER)
+            self.gap_leaps[spot], self.tables[spot] = 0, LeapTable(INFINITY, 0, NUMBER)
         pack_families(self)
 
     cdef object links(self, list offsets):
@@ -47,7 +47,7 @@ cdef class PackedTree:
 
 cdef int reserve_arrays(PackedTree packed, Arena arena, size_t spots) except -1:
     cdef size_t columns = len(packed.linked.features)
-    packed.has_levels = <bint*>arena.reserve_zeros(columns * sizeof(bint))
+    packed.demands = <Demand*>arena.reserve_zeros(columns * sizeof(Demand))
     packed.uses = <double*>arena.reserve_zeros(columns * sizeof(double))
     packed.numbers = <uint32_t*>arena.reserve_large(spots * sizeof(uint32_t))
     packed.first_children = <uint32_t*>arena.reserve_large(spots * sizeof(uint32_t))
@@ -90,7 +90,7 @@ cdef int pack_split(PackedTree packed, size_t spot, const Node* node) except -1:
     packed.columns[spot], packed.gap_leaps[spot] = test.column, gap_leap
     if test.shape != THRESHOLD or test.reversed:
         return pack_levels(packed, spot, test)
-    packed.thresholds[spot] = test.threshold
+    packed.thresholds[spot] = packed.tables[spot].threshold = test.threshold
     packed.float32_thresholds[spot] = rounded_down(test.threshold)
     if gap_leap < SHARED_TABLES:
         packed.tables[spot].start = FIRST_LEVEL * gap_leap
@@ -101,9 +101,12 @@ cdef int pack_split(PackedTree packed, size_t spot, const Node* node) except -1:
 
 cdef int pack_levels(PackedTree packed, size_t spot, const Test* test) except -1:
     cdef uint32_t level, level_count = tabled_levels(test) if packed.leaps.count < MOST_LEAPS else 0
-    packed.is_plain, packed.has_levels[test.column] = False, True
-    packed.tables[spot] = LeapTable(
-        add_table(packed, packed.gap_leaps[spot], leap_to(packed, spot, STOP)), NUMBER + level_count
+    cdef bint is_flag = branch_of(test, 0) == 0 and branch_of(test, 1) == 1
+    packed.demands[test.column] = max(packed.demands[test.column], FLAGS if is_flag else ANY_LEVELS)
+    packed.thresholds[spot] = packed.float32_thresholds[spot] = 0.5
+    packed.tables[spot].last_code = NUMBER + level_count
+    packed.tables[spot].start = add_table(
+        packed, packed.gap_leaps[spot], leap_to(packed, spot, STOP)
     )
     for level in range(level_count):
         (<uint32_t*>packed.leaps.push())[0] = leap_to(packed, spot, branch_of(test, level))

@@ -1,0 +1,71 @@
+"""Tables that are read by a short cut give the model that their plainest form does."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import ctree
+from models import assert_same_tree
+
+MODELS = [ctree.ID3Classifier, ctree.C45Classifier, ctree.CARTClassifier]
+RANDOM = np.random.default_rng(0)
+BYTES = RANDOM.choice([0, 1, 2, 127, 128, 254, 255], (300, 3)).astype(np.uint8)
+LABELS = (BYTES[:, 0] > 127) ^ (RANDOM.random(300) < 0.2)
+
+
+def assert_same_model(model, X, plain, y=LABELS, **parameters):
+    fitted, expected = model(**parameters).fit(X, y), model(**parameters).fit(plain, y)
+    assert fitted.schema_ == expected.schema_
+    assert_same_tree(fitted, expected)
+    assert fitted.tree_.n_leaves > 1
+    assert expected.apply(X).tolist() == expected.apply(plain).tolist()
+
+
+@pytest.mark.parametrize("categorical_features", [None, [0]])
+@pytest.mark.parametrize("model", MODELS)
+def test_bytes(model, categorical_features):
+    assert_same_model(model, BYTES, BYTES.astype(float), categorical_features=categorical_features)
+
+
+@pytest.mark.parametrize("cells", [BYTES[:, 0], BYTES[:, 0] > 127], ids=["bytes", "booleans"])
+def test_gaps_among_narrow_cells(cells):
+    plain = [None if row % 7 == 0 else cell for row, cell in enumerate(cells.tolist())]
+    gaps = np.arange(len(cells)) % 7 == 0
+    arrow = pa.array(cells, mask=gaps)
+    for column in np.ma.array(cells, mask=gaps), arrow, pl.from_arrow(arrow):
+        assert_same_model(ctree.CARTClassifier, {"x": column}, {"x": plain})
+
+
+def test_a_dictionary_with_byte_indices():
+    texts = [f"level {number}" for number in range(256)]
+    column = pa.DictionaryArray.from_arrays(BYTES[:, 0], texts)
+    assert_same_model(ctree.CARTClassifier, {"x": column}, {"x": column.to_pylist()})
+
+
+@pytest.mark.parametrize("large", [0, 2**53])
+@pytest.mark.parametrize("model", MODELS)
+def test_a_short_frame_of_several_types(model, large):
+    columns = {
+        "code": BYTES[:, 0].astype(np.int64) + large,
+        "flag": BYTES[:, 1] > 2,
+        "byte": BYTES[:, 2],
+        "share": np.linspace(0, 1, len(BYTES), dtype=np.float32),
+    }
+    assert_same_model(model, pd.DataFrame(columns), columns, categorical_features=["code"])
+
+
+@pytest.mark.parametrize("last", [0.5, None, 2**53 + 1, True])
+@pytest.mark.parametrize("model", MODELS)
+def test_rows_of_python_numbers(model, last):
+    rows = BYTES.tolist()
+    rows[-1][-1] = last
+    columns = dict(enumerate(zip(*rows, strict=True)))
+    for X in rows, np.array(rows, object), np.array(rows, object, order="F"):
+        assert_same_model(model, X, columns)
+
+
+def test_rows_that_are_masked_arrays():
+    X = np.ma.masked_equal(BYTES.astype(object), 255)
+    assert_same_model(ctree.CARTClassifier, list(X), np.where(BYTES == 255, np.nan, BYTES))
