@@ -9,8 +9,8 @@ from ctree._engine.judging cimport gain_of
 from ctree._engine.sample cimport is_sorted, list_of, ranks_as_gap, ranks_differ, sparse_length
 from ctree._engine.scanning cimport block_rows_for
 from ctree._engine.screening cimport (
-    BY_DEVIATION, MOST_LANES, LONGEST_STRETCH, Lane, Method, drop_ties, method_for, prepare_screen,
-    run_four_lanes, run_screen,
+    BY_DEVIATION, LONGEST_STRETCH, MOST_CLASSES_IN_LANES, MOST_LANES, Lane, Method, Screen,
+    drop_ties, method_for, prepare_screen, renew_lanes, run_four_lanes, run_screen,
 )
 
 
@@ -38,8 +38,7 @@ cdef Py_ssize_t glance(
     cdef Glance state
     state.scan, state.attributes, state.sample, state.ceilings = scan, attributes, sample, ceilings
     state.lane_count, state.favourite, state.bar = 0, -1, -INFINITY
-    # Of two rows, the first column that parts them is perfect.
-    cdef Py_ssize_t most_lanes = MOST_LANES if sample.weights == NULL and cut_count > 1 else 1
+    cdef Py_ssize_t most_lanes = MOST_LANES if suits_lanes(sample) else 1
     for index in range(column_count):
         if attributes[columns[index]].is_sparse:
             weigh_sparse(&state, columns[index])
@@ -58,6 +57,13 @@ cdef inline bint prefers_blocks(const Scan* scan, const Sample* sample) noexcept
     if method == BY_DEVIATION and sample.weights == NULL and scan.judge.rules.block_rows < 0:
         return False
     return block_rows_for(scan, sample.count - 1) > 0
+
+
+cdef inline bint suits_lanes(const Sample* sample) noexcept nogil:
+    """Of two rows, the first column that parts them is perfect, so the others need no screen."""
+    return (
+        sample.weights == NULL and sample.count > 2 and sample.class_count <= MOST_CLASSES_IN_LANES
+    )
 
 
 cdef inline void weigh_sparse(Glance* state, Py_ssize_t column) noexcept nogil:
@@ -88,14 +94,19 @@ cdef inline void line_up(Glance* state, Py_ssize_t column) noexcept nogil:
 
 
 cdef inline void screen_lanes(Glance* state) noexcept nogil:
-    cdef Lane* lanes = state.scan.screen.four.lanes
-    cdef Py_ssize_t lane
-    if state.lane_count == MOST_LANES:
-        run_four_lanes(&state.scan.screen, state.sample)
+    cdef Screen* screen = &state.scan.screen
+    cdef Lane* lanes = screen.four.lanes
+    cdef Py_ssize_t lane, favourite = state.favourite
+    if state.lane_count == 1:
+        run_screen(screen, state.sample, lanes)
+    elif state.lane_count:  # four side by side are as quick as two in turn
+        for lane in range(state.lane_count, MOST_LANES):
+            lanes[lane].entries = lanes[0].entries
+        run_four_lanes(screen, state.sample)
     for lane in range(state.lane_count):
-        if state.lane_count < MOST_LANES:
-            run_screen(&state.scan.screen, state.sample, &lanes[lane])
         weigh(state, state.columns[lane], &lanes[lane])
+    if state.favourite != favourite:
+        renew_lanes(screen)
     state.lane_count = 0
 
 
@@ -103,7 +114,7 @@ cdef inline void weigh(Glance* state, Py_ssize_t column, Lane* lane) noexcept no
     if lane.peak > state.bar and state.attributes[column].has_many_ties:
         drop_ties(&state.scan.screen, lane)
     if set_ceiling(state, column, lane.peak):
-        state.scan.screen.kept, lane[0] = lane[0], state.scan.screen.kept
+        state.scan.screen.kept = lane[0]
 
 
 cdef inline bint set_ceiling(Glance* state, Py_ssize_t column, double ceiling) noexcept nogil:

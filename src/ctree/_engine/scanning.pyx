@@ -9,7 +9,8 @@ from ctree._engine.counting cimport add_rows
 from ctree._engine.impurity cimport ROWS, Measure, add, clear, copy
 from ctree._engine.judging cimport gain_of, promise_of
 from ctree._engine.screening cimport (
-    LONGEST_STRETCH, Lane, drop_ties, forget_glance, has_screened, prepare_screen, run_screen,
+    LONGEST_STRETCH, Lane, drop_ties, forget_glance, has_screened, prepare_screen, promise_at,
+    run_screen,
 )
 
 
@@ -159,12 +160,12 @@ cdef double try_cuts(
 ) noexcept nogil:
     """Offer each cut that promises more than `least`, and return the highest gain among them."""
     cdef Py_ssize_t index, counted = 0
-    cdef const double* promises = scan.screen.kept.promises
+    cdef double* promises = scan.screen.kept.promises
     cdef double gain, highest = -INFINITY
     least = max(least, least_promise(scan))
     copy(scan.low, scan.before, scan.judge.measure.width)
     for index in range(count):
-        if promises[index] <= least:
+        if promise_at(promises, index)[0] <= least:
             continue
         add_rows(rows.sample, rows.entries + start + counted, index + 1 - counted, scan.low)
         counted = index + 1

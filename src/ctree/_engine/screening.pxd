@@ -14,6 +14,7 @@ from ctree._engine.sample cimport Sample
 cdef enum:
     LONGEST_STRETCH = 4096
     MOST_LANES = 4  # in one list each step waits for the last, so several are screened side by side
+    MOST_CLASSES_IN_LANES = 250
     MOST_CLASSES_FOR_CHI_SQUARED = 10  # beyond them it lets too many cuts through
 
 
@@ -26,7 +27,7 @@ cdef enum Method:
 
 cdef struct Lane:
     const uint32_t* entries  # where a stretch starts
-    double* promises  # of the cut after each
+    double* promises  # of the cut after each, MOST_LANES apart: see `promise_at`
     double peak  # the highest of them
 
 
@@ -41,16 +42,17 @@ cdef struct Screen:
     const Whole* whole
     const double* before  # the low side at the start of the stretch
 
-    FourLanes four
+    FourLanes four  # whose promises are interleaved, so that one register addresses them all
     Lane kept  # the stretch that is being searched; a glance leaves its favourite here, screened
+    double* spare_promises  # where the four lanes write once the kept one has taken theirs
 
     # By row of the stretch. Without weights these depend only on the row's number, so all columns
-    # of a node share them, and no division is left in the loop.
+    # of a node share them, and no division is left in the loop. Counts have one for each side.
     double* factors
 
     # By class.
     double* class_weights
-    uint64_t* counts  # by lane too: rows on the low side; above, those on the high side less one
+    uint64_t* counts  # rows on the low side; above, those on the high side less one
     uint64_t* start_counts
     double low_terms
     double high_terms
@@ -65,6 +67,19 @@ cdef inline Method method_for(
     if is_entropy and whole.component_count > MOST_CLASSES_FOR_CHI_SQUARED:
         return BY_TERMS
     return BY_DEVIATION if whole.component_count == 1 else BY_DEVIATIONS
+
+
+cdef inline double* promise_at(double* promises, Py_ssize_t index) noexcept nogil:
+    return promises + index * MOST_LANES
+
+
+cdef inline void renew_lanes(Screen* screen) noexcept nogil:
+    """Give the four lanes other memory, so that what they have just promised can be kept."""
+    cdef double* promises = screen.spare_promises
+    cdef Py_ssize_t lane
+    screen.spare_promises = screen.four.lanes[0].promises
+    for lane in range(MOST_LANES):
+        screen.four.lanes[lane].promises = promises + lane
 
 
 cdef inline bint has_screened(
@@ -88,7 +103,7 @@ cdef void prepare_screen(
     const Sample* sample, Py_ssize_t count,
 ) noexcept nogil
 cdef void run_screen(const Screen* screen, const Sample* sample, Lane* lane) noexcept nogil
-# Only for a sample that has ranks and no weights.
+# Only for a sample that has ranks, no weights, and at most MOST_CLASSES_IN_LANES classes.
 cdef void run_four_lanes(Screen* screen, const Sample* sample) noexcept nogil
 # Withdraws the promises between equal ranks.
 cdef void drop_ties(const Screen* screen, Lane* lane) noexcept nogil

@@ -7,13 +7,20 @@ from ctree._engine.impurity cimport CLASSES, GINI, WEIGHT, class_term, copy, x_l
 from ctree._engine.judging cimport balance_of, deviation_of
 from ctree._engine.sample cimport position_mask, ranks_differ
 
-cdef enum:
-    STAGGER = 8  # lest the lanes' promises all share their cache sets
-
 # A loop over these is compiled for each, with the number of lanes as a constant.
 ctypedef fused Lanes:
     Lane
     FourLanes
+
+cdef enum Squares:
+    OF_SQUARES
+
+cdef enum Logarithms:
+    OF_LOGARITHMS
+
+ctypedef fused Terms:
+    Squares
+    Logarithms
 
 ctypedef fused Outcome:
     uint16_t
@@ -23,12 +30,13 @@ ctypedef fused Outcome:
 cdef int equip_screen(
     Screen* screen, Arena arena, Py_ssize_t most_rows, Py_ssize_t most_classes
 ) except -1 nogil:
-    cdef Py_ssize_t lane, length = min(most_rows, <Py_ssize_t>LONGEST_STRETCH)
-    for lane in range(MOST_LANES):
-        screen.four.lanes[lane].promises = arena.doubles(length + STAGGER)
-    screen.kept = Lane(NULL, arena.doubles(length + STAGGER), 0)
-    screen.factors, screen.class_weights = arena.doubles(length), arena.doubles(most_classes)
-    screen.counts = <uint64_t*>arena.reserve(MOST_LANES * most_classes * sizeof(uint64_t))
+    cdef Py_ssize_t length = min(most_rows, <Py_ssize_t>LONGEST_STRETCH)
+    screen.four.lanes[0].promises = arena.doubles(MOST_LANES * length)
+    screen.spare_promises = arena.doubles(MOST_LANES * length)
+    renew_lanes(screen)
+    screen.kept = Lane(NULL, screen.spare_promises, 0)
+    screen.factors, screen.class_weights = arena.doubles(2 * length), arena.doubles(most_classes)
+    screen.counts = <uint64_t*>arena.reserve(most_classes * sizeof(uint64_t))
     screen.start_counts = <uint64_t*>arena.reserve(most_classes * sizeof(uint64_t))
     return 0
 
@@ -60,8 +68,13 @@ cdef inline void sum_terms(Screen* screen) noexcept nogil:
 
 
 cdef inline void prepare_counts(Screen* screen) noexcept nogil:
-    cdef int64_t low, high
+    cdef const double* size_terms = screen.measure.size_terms
+    cdef int64_t low = <int64_t>screen.before[WEIGHT] + 1
+    cdef int64_t high = <int64_t>screen.whole.total[WEIGHT] - low
     cdef Py_ssize_t index
+    for index in range(screen.count):
+        screen.factors[2 * index] = size_terms[low + index]
+        screen.factors[2 * index + 1] = size_terms[high - index]
     sum_terms(screen)
     for index in range(CLASSES, screen.measure.width):
         low = <int64_t>screen.before[index]
@@ -83,8 +96,10 @@ cdef void run_four_lanes(Screen* screen, const Sample* sample) noexcept nogil:
 
 
 cdef inline void run_lanes(const Screen* screen, const Sample* sample, Lanes* group) noexcept nogil:
-    if screen.method == BY_COUNTS:
-        by_counts(screen, sample, group)
+    if screen.method == BY_COUNTS and screen.measure.criterion == GINI:
+        by_counts(screen, sample, group, OF_SQUARES)
+    elif screen.method == BY_COUNTS:
+        by_counts(screen, sample, group, OF_LOGARITHMS)
     elif sample.labels == NULL:
         by_deviation(screen, sample, sample.targets, group)
     else:
@@ -98,8 +113,8 @@ cdef void drop_ties(const Screen* screen, Lane* lane) noexcept nogil:
     cdef double peak = -INFINITY
     cdef Py_ssize_t index
     for index in range(screen.count):
-        promises[index] += changes[ranks_differ(entries[index], entries[index + 1])]
-        peak = max(promises[index], peak)
+        promise_at(promises, index)[0] += changes[ranks_differ(entries[index], entries[index + 1])]
+        peak = max(promise_at(promises, index)[0], peak)
     lane.peak = peak
 
 
@@ -111,6 +126,7 @@ cdef inline void by_deviation(
     cdef double mean = screen.whole.means[0], scale = screen.whole.scales[0] * total_weight
     cdef double step, factor, promise
     cdef double[MOST_LANES] deviations, peaks
+    cdef double* promises = lanes.promises
     cdef double[2] class_steps = [1 - mean, -mean]
     cdef const double* weights = sample.weights if Lanes is Lane else NULL
     cdef Py_ssize_t index, lane, position, lane_count = sizeof(Lanes) // sizeof(Lane)
@@ -130,8 +146,8 @@ cdef inline void by_deviation(
                 low_weight += weights[position]
                 factor = scale / balance_of(total_weight, low_weight)
             deviations[lane] += step
-            promise = lanes[lane].promises[index] = deviations[lane] * deviations[lane] * factor
-            peaks[lane] = max(promise, peaks[lane])
+            promise = deviations[lane] * deviations[lane] * factor
+            promise_at(promises, index)[lane], peaks[lane] = promise, max(promise, peaks[lane])
     for lane in range(lane_count):
         lanes[lane].peak = peaks[lane]
 
@@ -146,7 +162,7 @@ cdef inline void by_deviations(
     cdef double* promises = lane.promises
     cdef double total_weight = screen.whole.total[WEIGHT], low_weight = screen.before[WEIGHT]
     cdef double squares = 2e-14 * total_weight * total_weight  # covers the expansion's rounding
-    cdef double products = 0, mean_squares = 0, peak = 0, weight, spread
+    cdef double products = 0, mean_squares = 0, peak = 0, weight, spread, promise
     cdef Py_ssize_t index
     cdef uint16_t label
     cdef const uint32_t* entries = lane.entries
@@ -163,8 +179,8 @@ cdef inline void by_deviations(
         products += 2 * weight * scales[label] * means[label]
         class_weights[label] += weight
         spread = squares - low_weight * (products - low_weight * mean_squares)
-        promises[index] = spread * (total_weight / balance_of(total_weight, low_weight))
-        peak = max(promises[index], peak)
+        promise = spread * (total_weight / balance_of(total_weight, low_weight))
+        promise_at(promises, index)[0], peak = promise, max(promise, peak)
     lane.peak = peak
 
 
@@ -172,7 +188,7 @@ cdef inline void by_terms(const Screen* screen, const Sample* sample, Lane* lane
     cdef const Measure* measure = screen.measure
     cdef const double* total = screen.whole.total
     cdef double terms = screen.whole.cost + screen.low_terms + screen.high_terms, peak = 0
-    cdef double low_weight = screen.before[WEIGHT], weight, low, high
+    cdef double low_weight = screen.before[WEIGHT], weight, low, high, promise
     cdef Py_ssize_t index, label
     cdef const uint32_t* entries = lane.entries
     cdef uint32_t mask = position_mask(sample)
@@ -185,46 +201,50 @@ cdef inline void by_terms(const Screen* screen, const Sample* sample, Lane* lane
         terms += x_log_x(measure, high - weight) - x_log_x(measure, high)
         screen.class_weights[label] += weight
         low_weight += weight
-        lane.promises[index] = (
+        promise = (
             terms - x_log_x(measure, low_weight) - x_log_x(measure, total[WEIGHT] - low_weight)
         )
-        peak = max(lane.promises[index], peak)
+        promise_at(lane.promises, index)[0], peak = promise, max(promise, peak)
     lane.peak = peak
 
 
-cdef inline void by_counts(const Screen* screen, const Sample* sample, Lanes* group) noexcept nogil:
+cdef inline void by_counts(
+    const Screen* screen, const Sample* sample, Lanes* group, Terms terms
+) noexcept nogil:
     """Gini divides a side's Σ class terms by its rows, and entropy takes a term for them away."""
     cdef Lane* lanes = <Lane*>group
     cdef const uint16_t* labels = sample.labels
-    cdef const double* term_steps = screen.measure.term_steps
-    cdef const double* size_terms = screen.measure.size_terms
-    cdef bint is_gini = screen.measure.criterion == GINI
-    cdef Py_ssize_t low = <Py_ssize_t>screen.before[WEIGHT] + 1, index, lane, cell
-    cdef Py_ssize_t high = <Py_ssize_t>screen.whole.total[WEIGHT] - low
-    cdef Py_ssize_t lane_count = sizeof(Lanes) // sizeof(Lane)
-    cdef double cost = screen.whole.cost - (low + high if is_gini else 0), promise
-    cdef double base = cost, low_factor = 1, high_factor = 1
-    cdef double[MOST_LANES] low_terms, high_terms, peaks
-    cdef uint64_t* counts = screen.counts
+    cdef const double* steps = screen.measure.term_steps
+    cdef const double* sizes = screen.factors
+    cdef double* promises = lanes.promises
+    cdef Py_ssize_t index, lane, lane_count = sizeof(Lanes) // sizeof(Lane)
+    cdef double base = screen.whole.cost - (screen.whole.total[WEIGHT] if Terms is Squares else 0)
+    cdef double low_size, high_size, promise
+    cdef double[MOST_LANES] lows, highs, peaks
+    # Registers are few, and what lies at a fixed place on the stack needs none.
+    cdef uint64_t[MOST_LANES * MOST_CLASSES_IN_LANES] own_counts
+    cdef uint64_t* counts = screen.counts if Lanes is Lane else own_counts
+    cdef uint64_t* cell
     cdef uint64_t count
     cdef uint32_t mask = position_mask(sample) if Lanes is Lane else UINT16_MAX
     for lane in range(lane_count):
-        low_terms[lane], high_terms[lane], peaks[lane] = screen.low_terms, screen.high_terms, 0
+        lows[lane], highs[lane], peaks[lane] = screen.low_terms, screen.high_terms, 0
     for index in range(sample.class_count):
         for lane in range(lane_count):
-            counts[index * lane_count + lane] = screen.start_counts[index]
+            counts[lane * MOST_CLASSES_IN_LANES + index] = screen.start_counts[index]
     for index in range(screen.count):
-        if is_gini:
-            low_factor, high_factor = size_terms[low + index], size_terms[high - index]
-        else:
-            base = cost - size_terms[low + index] - size_terms[high - index]
+        low_size, high_size = sizes[2 * index], sizes[2 * index + 1]
         for lane in range(lane_count):
-            cell = labels[lanes[lane].entries[index] & mask] * lane_count + lane
-            count = counts[cell]
-            counts[cell] = count + 1 - (<uint64_t>1 << 32)
-            low_terms[lane] += term_steps[<uint32_t>count]
-            high_terms[lane] -= term_steps[count >> 32]
-            promise = base + (low_terms[lane] * low_factor + high_terms[lane] * high_factor)
-            lanes[lane].promises[index], peaks[lane] = promise, max(promise, peaks[lane])
+            cell = counts + lane * MOST_CLASSES_IN_LANES + labels[lanes[lane].entries[index] & mask]
+            count = cell[0]
+            cell[0] = count + 1 - (<uint64_t>1 << 32)
+            if Terms is Squares:
+                lows[lane] += steps[<uint32_t>count]
+                highs[lane] -= steps[count >> 32]
+                promise = base + (lows[lane] * low_size + highs[lane] * high_size)
+            else:
+                lows[lane] += steps[<uint32_t>count] - steps[count >> 32]  # one sum serves both
+                promise = base + highs[lane] - low_size - high_size + lows[lane]
+            promise_at(promises, index)[lane], peaks[lane] = promise, max(promise, peaks[lane])
     for lane in range(lane_count):
         lanes[lane].peak = peaks[lane]
