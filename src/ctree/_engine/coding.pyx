@@ -3,7 +3,7 @@
 from libc.math cimport NAN, isnan
 from libc.stdlib cimport qsort
 
-from ctree._engine.columns cimport Column, preload, read_cells
+from ctree._engine.columns cimport BOOL, Column, preload, read_cells
 from ctree._engine.lexicon cimport GAP_SLOT, Found, Lexicon, enter, list_values, open_lexicon
 from ctree._engine.nodes cimport LEVELS, THRESHOLD
 from ctree._engine.sample cimport TILE_ROWS, end_sparse, is_short, list_of
@@ -28,11 +28,12 @@ cdef int code_levels(
 ) except -1 nogil:
     cdef double[TILE_ROWS] values
     cdef Py_ssize_t index, start = 0, length
+    cdef bint are_all_levels = attribute.source.cell_type == BOOL and level_count >= 2
     while start < count:
         length = min(count - start, <Py_ssize_t>TILE_ROWS)
         read_cells(attribute.source, start, length, values)
         for index in range(length):
-            if 0 <= values[index] < level_count:
+            if are_all_levels or 0 <= values[index] < level_count:
                 codes[start + index] = <int>values[index]
             elif isnan(values[index]):
                 codes[start + index], attribute.has_gaps = level_count, True

@@ -35,7 +35,9 @@ cdef inline double read_cell(const Column* column, Py_ssize_t row) noexcept nogi
         return (<const int32_t*>cell)[0]
     if column.cell_type == INT64:
         return <double>(<const int64_t*>cell)[0]
-    return (<const uint8_t*>cell)[0] if column.cell_type == UINT8 else cell[0] != 0
+    if column.cell_type == UINT8:
+        return (<const uint8_t*>cell)[0]
+    return ((<const uint8_t*>cell)[0] + 255) >> 8  # a comparison would be compiled as a branch
 
 
 # Reads a range of rows. In a loop of their own, cache misses overlap and neighbours go together.

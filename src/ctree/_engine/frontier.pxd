@@ -61,6 +61,7 @@ cdef class Frontier:
     cdef int push(self, const Task* task) except -1 nogil
     cdef void pop(self, Task* task) noexcept nogil
     cdef Task* at(self, Py_ssize_t index) noexcept nogil
+    cdef void copy(self, Task* target, const Task* source) noexcept nogil
     cdef list hand_over(self, builder, Offshoot lender)
     cdef list sizes(self)
     cdef void bring_largest_forward(self) noexcept nogil

@@ -1,6 +1,7 @@
 """Keep the nodes that wait to be split, in the order in which they will be."""
 
 cimport cython
+from libc.string cimport memcpy
 
 
 @cython.final
@@ -30,13 +31,17 @@ cdef class Frontier:
     cdef Task* at(self, Py_ssize_t index) noexcept nogil:
         return <Task*>self.stack.items + index
 
+    cdef void copy(self, Task* target, const Task* source) noexcept nogil:
+        # Told the size, the compiler would use a string instruction that is slow to start.
+        memcpy(target, source, self.stack.item_size)
+
     cdef int push(self, const Task* task) except -1 nogil:
         cdef Py_ssize_t place = self.stack.count
         self.stack.push()
         while self.is_best_first and place and precedes(task, self.at((place - 1) // 2)):
             self.at(place)[0] = self.at((place - 1) // 2)[0]
             place = (place - 1) // 2
-        self.at(place)[0] = task[0]
+        self.copy(self.at(place), task)
         if task.storage != NULL:
             task.storage.users += 1
         return 0
@@ -44,7 +49,7 @@ cdef class Frontier:
     cdef void pop(self, Task* task) noexcept nogil:
         cdef const Task* last = <Task*>self.stack.pop()
         if not self.is_best_first:
-            task[0] = last[0]
+            self.copy(task, last)
             return
         task[0] = self.at(0)[0]
         cdef Py_ssize_t place = 0, child = 1, count = self.stack.count

@@ -24,6 +24,7 @@ _UNEVENNESS = 1.6
 _MOST_ROWS_SORTED_AT_ONCE = 4000
 # A bin has a count for each class, which pays only if it stands for several rows.
 _ROWS_PER_COUNT = 5
+_WIDEST_WEIGHTS = 1000  # the heaviest row over the lightest
 
 
 def grow(
@@ -78,6 +79,17 @@ def _sorts_root(training: Training, recipe: Recipe, tuning: Tuning) -> bool:
     )
 
 
+def _survives_subtraction(training: Training, recipe: Recipe) -> bool:
+    """Say if a side's statistics may be taken as the node's less the other side's.
+
+    That rounds light rows away. A class weight can bear a small error, but a mean divides by it.
+    """
+    weights = training.weights
+    if weights is None or recipe.missing == "fractional":
+        return recipe.missing != "fractional"
+    return bool(training.class_count and weights.max() <= _WIDEST_WEIGHTS * weights.min())
+
+
 def _prepare(
     training: Training, recipe: Recipe, threads: int, tuning: Tuning, is_shared: bool = False
 ) -> tuple[Dataset, Team]:
@@ -87,8 +99,7 @@ def _prepare(
         tuning.table_values,
         sorts_root=is_shared or _sorts_root(training, recipe, tuning),
         sorts_crowds=tuning.sorted_rows is None,
-        # A sparse list's table comes by subtraction, in which light rows would be rounded away.
-        may_be_sparse=training.weights is None and recipe.missing != "fractional",
+        may_be_sparse=_survives_subtraction(training, recipe),
     )
     is_large = dataset.row_count * dataset.column_count >= tuning.parallel_cells
     team = Team(threads if is_large else 1)
