@@ -105,6 +105,28 @@ def test_a_lone_value_that_shares_the_key_of_a_later_pile_is_parted_from_it():
     assert tree.row_count.tolist() == [10_000, 2, 9998]
 
 
+@pytest.mark.parametrize("sorted_rows", [0, None])
+@pytest.mark.parametrize("stray", [12.34 + 1e-9, 12.35, 1e7 + 0.01, 1e39, 1e305])
+def test_a_stray_among_prices_is_parted_from_its_neighbour(stray, sorted_rows):
+    """The rows from which the decimals are guessed hold neither of the two."""
+    column = np.random.default_rng(0).uniform(0, 99, 10_000).round(2)
+    column[[7001, 9001, 9002]] = 12.34, 1e7, stray
+    training = Training(EncodedTable([column], 10_000), [0], [False], column >= stray, 2)
+    tree = grow(training, RECIPES["gini"], tuning=Tuning(sorted_rows=sorted_rows))
+    assert tree.row_count.tolist() == [10_000, (column < stray).sum(), (column >= stray).sum()]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_flag_wins_its_tie_among_weighted_classes(seed):
+    rows, random = np.arange(400), np.random.default_rng(seed)
+    flag = (rows >= 390).astype(float)
+    weights = np.where(flag, 499, 1) * random.uniform(1, 2, 400)
+    for X in np.c_[flag, -rows], np.c_[-rows, flag]:
+        training = Training(encoded(X), [0, 0], [False, False], flag, 2, weights)
+        for name in "gini", "id3-learn":
+            assert grow(training, RECIPES[name]).test_feature.tolist() == [0]
+
+
 @pytest.mark.parametrize("table_values", [1, 7, 8, 9, 40, 600])
 @pytest.mark.parametrize("stranger", [0.5, -1e-300, np.nan, np.inf, 2.0**52, -(2.0**52), 2.0**32])
 def test_whole_numbers_are_told_apart_on_both_sides_of_their_range(stranger, table_values):

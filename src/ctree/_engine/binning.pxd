@@ -34,7 +34,7 @@ cdef inline Bins choose_bins(
     lowest = min(lowest, highest)
     return Bins(
         bin_count, lowest, bin_count / (highest - lowest + 1.0), attribute.has_gaps,
-        attribute.pile_key, bin_count + PILE_CODES * (attribute.pile_key != GAP_KEY),
+        attribute.keying.pile_key, bin_count + PILE_CODES * (attribute.keying.pile_key != GAP_KEY),
     )
 
 

@@ -6,7 +6,7 @@ from libc.stdlib cimport qsort
 from ctree._engine.columns cimport BOOL, Column, preload, read_cells
 from ctree._engine.lexicon cimport GAP_SLOT, Found, Lexicon, enter, list_values, open_lexicon
 from ctree._engine.nodes cimport LEVELS, THRESHOLD
-from ctree._engine.sample cimport TILE_ROWS, end_sparse, is_short, list_of
+from ctree._engine.sample cimport TILE_ROWS, end_sparse, is_short, list_of, tile_count, tile_length
 
 cdef enum:
     GROUP_COLUMNS = 64
@@ -27,19 +27,18 @@ cdef int code_levels(
     Attribute* attribute, Py_ssize_t level_count, uint32_t* codes, Py_ssize_t count, Arena arena
 ) except -1 nogil:
     cdef double[TILE_ROWS] values
-    cdef Py_ssize_t index, start = 0, length
+    cdef Py_ssize_t tile, index
     cdef bint are_all_levels = attribute.source.cell_type == BOOL and level_count >= 2
-    while start < count:
-        length = min(count - start, <Py_ssize_t>TILE_ROWS)
-        read_cells(attribute.source, start, length, values)
-        for index in range(length):
+    for tile in range(tile_count(count)):
+        read_cells(attribute.source, tile * TILE_ROWS, tile_length(count, tile), values)
+        for index in range(tile_length(count, tile)):
             if are_all_levels or 0 <= values[index] < level_count:
-                codes[start + index] = <int>values[index]
+                codes[index] = <int>values[index]
             elif isnan(values[index]):
-                codes[start + index], attribute.has_gaps = level_count, True
+                codes[index], attribute.has_gaps = level_count, True
             else:
                 refuse_level(values[index])
-        start += length
+        codes += tile_length(count, tile)
     reserve_values(attribute, level_count, arena)
     for index in range(level_count):
         attribute.values[index] = index

@@ -46,11 +46,13 @@ cdef class Counter:
         self, const Attribute* attribute, const Sample* sample, const uint32_t* entries,
         const double* total,
     ) noexcept nogil
-    # The same in steps, for codes that are worked out for one part of the sample at a time.
+    # The same in steps, for codes that are worked out a tile at a time. `add` uses them up.
     cdef Counts start(
         self, const Sample* sample, Py_ssize_t value_count, bint has_pile
     ) noexcept nogil
-    cdef void add(self, Counts counts, Sample part, const uint32_t* codes) noexcept nogil
+    cdef void add(
+        self, Counts counts, const Sample* sample, Py_ssize_t tile, uint32_t* codes
+    ) noexcept nogil
     cdef const Table* finish(
         self, Counts counts, const double* values, Py_ssize_t value_count
     ) noexcept nogil

@@ -1,12 +1,13 @@
 """Count a column's rows at a node into a table, from distinct value to statistics."""
 
 cimport cython
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint16_t
 
 from ctree._engine.impurity cimport clear, copy, subtract
 from ctree._engine.packing cimport Codes, code_at, codes_of
 from ctree._engine.sample cimport (
-    TILE_ROWS, add_row, is_sorted, position_mask, sparse_length, take_part, width_of,
+    TILE_ROWS, add_row, is_sorted, position_mask, sparse_length, take_part, tile_count, tile_length,
+    width_of,
 )
 
 ctypedef fused Count:
@@ -69,10 +70,14 @@ cdef class Counter:
                 counts.label_bits += 1
         return counts
 
-    cdef void add(self, Counts counts, Sample part, const uint32_t* codes) noexcept nogil:
+    cdef void add(
+        self, Counts counts, const Sample* sample, Py_ssize_t tile, uint32_t* codes
+    ) noexcept nogil:
         cdef size_t position, code
+        cdef Sample part
+        take_part(&part, sample, tile * TILE_ROWS, tile_length(sample.count, tile))
         if counts.tallies != NULL:
-            tally_labels(part, codes, counts)
+            tally_labels(part.labels, part.count, codes, counts)
         elif part.labels == NULL:
             sum_targets(part, codes, <Moments*>counts.sums, counts.codes_per_copy)
         else:
@@ -143,14 +148,11 @@ cdef inline void add_packed(
     Counter counter, Counts counts, const Sample* sample, Codes codes
 ) noexcept nogil:
     cdef uint32_t[TILE_ROWS] unpacked
-    cdef Sample tile
-    cdef Py_ssize_t index, start = 0
-    while start < sample.count:
-        take_part(&tile, sample, start, min(sample.count - start, <Py_ssize_t>TILE_ROWS))
-        for index in range(tile.count):
-            unpacked[index] = code_at(codes, start + index)
-        counter.add(counts, tile, unpacked)
-        start += tile.count
+    cdef Py_ssize_t tile, index
+    for tile in range(tile_count(sample.count)):
+        for index in range(tile_length(sample.count, tile)):
+            unpacked[index] = code_at(codes, tile * TILE_ROWS + index)
+        counter.add(counts, sample, tile, unpacked)
 
 
 cdef inline void write_table(
@@ -168,21 +170,18 @@ cdef inline void write_table(
     result.count = table.count
 
 
-cdef inline void tally_labels(Sample sample, const uint32_t* codes, Counts counts) noexcept nogil:
-    """Work out a tile's cells first, which the compiler can do several at a time."""
-    cdef uint32_t[TILE_ROWS] cells
-    cdef Py_ssize_t start = 0, count, index, turn
-    cdef Py_ssize_t copy_size = counts.codes_per_copy << counts.label_bits
-    while start < sample.count:
-        count = min(sample.count - start, <Py_ssize_t>TILE_ROWS)
-        for index in range(count):
-            cells[index] = codes[start + index] << counts.label_bits | sample.labels[start + index]
-        for index in range(count // COPIES):
-            for turn in range(COPIES):
-                (counts.tallies + turn * copy_size)[cells[index * COPIES + turn]] += 1
-        for index in range(count - count % COPIES, count):
-            counts.tallies[cells[index]] += 1
-        start += count
+cdef inline void tally_labels(
+    const uint16_t* labels, Py_ssize_t count, uint32_t* cells, Counts counts
+) noexcept nogil:
+    """Turn the codes into cells first, which the compiler can do several at a time."""
+    cdef Py_ssize_t index, turn, copy_size = counts.codes_per_copy << counts.label_bits
+    for index in range(count):
+        cells[index] = cells[index] << counts.label_bits | labels[index]
+    for index in range(count // COPIES):
+        for turn in range(COPIES):
+            (counts.tallies + turn * copy_size)[cells[index * COPIES + turn]] += 1
+    for index in range(count - count % COPIES, count):
+        counts.tallies[cells[index]] += 1
 
 
 cdef inline void sum_targets(

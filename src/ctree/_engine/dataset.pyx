@@ -13,7 +13,7 @@ from ctree._engine.keying cimport spread_keys, write_keys
 from ctree._engine.nodes cimport LEVELS, ORDER
 from ctree._engine.packing cimport pack_codes
 from ctree._engine.sample cimport (
-    CROWDED, GAP_KEY, MANY, is_keyed, is_sorted, lay_out, list_of, sample_size,
+    CROWDED, GAP_KEY, MANY, Packing, is_keyed, is_sorted, lay_out, list_of, sample_size,
 )
 from ctree._engine.sorting cimport sort_list
 from ctree._engine.watch cimport Watch
@@ -163,7 +163,7 @@ cdef int start_attribute(Dataset dataset, Py_ssize_t column, bint is_ordered) ex
     """Fill in what is known of a column before its values are read."""
     cdef Attribute* attribute = &dataset.attributes[column]
     attribute.source, attribute.variety = &dataset.columns.items[column], MANY
-    attribute.host, attribute.code_mask, attribute.pile_key = column, UINT32_MAX, GAP_KEY
+    attribute.packing, attribute.keying.pile_key = Packing(column, 0, UINT32_MAX), GAP_KEY
     if dataset.level_counts[column] > 0:
         attribute.shape = ORDER if is_ordered else LEVELS
     return 0
@@ -181,7 +181,7 @@ cdef int order_keys(
     with nogil:
         for column in range(first, last):
             attribute = &dataset.attributes[column]
-            if attribute.is_crowded and dataset.sorts_crowds:
+            if attribute.keying.is_crowded and dataset.sorts_crowds:
                 attribute.variety = CROWDED
             if is_keyed(attribute, root):
                 spread_keys(attribute, list_of(root, column), count)

@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, uint32_t
 from ctree._engine.columns cimport read_cell
 from ctree._engine.moving cimport move_lists, move_rows
 from ctree._engine.nodes cimport branch_of, route
-from ctree._engine.sample cimport TILE_ROWS, inherit_order
+from ctree._engine.sample cimport TILE_ROWS, inherit_order, tile_count, tile_length
 
 import numpy as np
 
@@ -37,16 +37,15 @@ cdef Guests list_guests(rows, Arena arena) except *:
 cdef bint assign_guests(const Test* test, const Column* columns, Guests guests) noexcept nogil:
     cdef Column column = columns[test.column]
     cdef double[TILE_ROWS] values
-    cdef Py_ssize_t index, start = 0, length
+    cdef Py_ssize_t tile, index, start, length
     cdef bint strands_any = False
-    while start < guests.count:
-        length = min(guests.count - start, <Py_ssize_t>TILE_ROWS)
+    for tile in range(tile_count(guests.count)):
+        start, length = tile * TILE_ROWS, tile_length(guests.count, tile)
         for index in range(length):  # in a loop of their own, the cache misses overlap
             values[index] = read_cell(&column, guests.rows[start + index])
         for index in range(length):
             guests.branches[start + index] = branch_of(test, values[index])
             strands_any |= guests.branches[start + index] < 0
-        start += length
     return strands_any
 
 

@@ -1,7 +1,8 @@
 """Give each value of a many-valued column a 32-bit key.
 
 A lower key means a lower value. Equal keys mean equal values if float32 holds the column's
-distances from an origin, as it does for whole numbers that are not far apart; else only close ones.
+distances from an origin to their last decimal, as it does for counts and prices that are not far
+apart; else only close ones.
 """
 
 from libc.math cimport INFINITY, fabs, isnan
@@ -9,8 +10,10 @@ from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
 from ctree._engine.columns cimport FLOAT32, Column, read_cell, read_cells
-from ctree._engine.radix cimport PairRun, next_run, pair_of, sort_pairs
-from ctree._engine.sample cimport GAP_KEY, TILE_ROWS, is_keyed, list_of
+from ctree._engine.radix cimport PairRun, bits_of, next_run, pair_of, sort_pairs
+from ctree._engine.sample cimport (
+    GAP_KEY, TILE_ROWS, Keying, is_keyed, list_of, tile_count, tile_length,
+)
 
 cdef enum:
     ORIGIN_CANDIDATES = 16
@@ -21,6 +24,9 @@ cdef enum:
     BAND_BITS = 20
     BAND_COUNT = 1 << (32 - BAND_BITS)
 
+cdef double FINEST_SCALE = 1e8
+cdef double ROUNDER = 1.5 * 2.0 ** 52  # a sum with this has no fraction
+
 
 cdef struct Band:
     uint32_t start
@@ -30,34 +36,53 @@ cdef struct Band:
 cdef int write_keys(
     Attribute* attributes, const Sample* root, Py_ssize_t first, Py_ssize_t last, Watch watch
 ) except -1 nogil:
-    cdef Py_ssize_t column, start = 0, length
+    cdef Py_ssize_t column, tile, start, length
     for column in range(first, last):
         if attributes[column].values == NULL:
-            attributes[column].origin = origin_of(attributes[column].source, root.count)
-            attributes[column].has_exact_keys = True
+            start_keying(&attributes[column].keying, attributes[column].source, root.count)
         if is_keyed(&attributes[column], root):
             find_piles(&attributes[column], root.count)
-    while start < root.count:
-        length = min(root.count - start, <Py_ssize_t>TILE_ROWS)
+    for tile in range(tile_count(root.count)):
+        start, length = tile * TILE_ROWS, tile_length(root.count, tile)
         for column in range(first, last):
             if attributes[column].values == NULL:
                 write_tile(&attributes[column], list_of(root, column) + start, start, length)
         watch.tick((last - first) * TILE_ROWS)
-        start += length
     return 0
+
+
+cdef void start_keying(Keying* keying, const Column* column, Py_ssize_t count) noexcept nogil:
+    keying.origin, keying.decimal_scale, keying.is_exact = 0, 1, True
+    if column.cell_type != FLOAT32:
+        keying.origin, keying.decimal_scale = origin_of(column, count), scale_of(column, count)
 
 
 cdef double origin_of(const Column* column, Py_ssize_t count) noexcept nogil:
     """Measured from a small one of their own, values such as timestamps still differ as float32."""
     cdef double value, origin = INFINITY
     cdef Py_ssize_t index
-    if column.cell_type == FLOAT32:
-        return 0
     for index in range(ORIGIN_CANDIDATES):
         value = read_cell(column, count * index // ORIGIN_CANDIDATES)
         if fabs(value) < fabs(origin):
             origin = value
     return origin if origin != INFINITY else 0
+
+
+cdef double scale_of(const Column* column, Py_ssize_t count) noexcept nogil:
+    """Guess how many decimals a column was written with. A wrong guess costs only time."""
+    cdef double value, scale = 1
+    cdef Py_ssize_t index
+    for index in range(SAMPLED_KEYS):
+        value = read_cell(column, count * index // SAMPLED_KEYS)
+        while fabs(value - rounded(value, scale)) > 0:
+            if scale == FINEST_SCALE:
+                return 1
+            scale *= 10
+    return scale
+
+
+cdef inline double rounded(double value, double scale) noexcept nogil:
+    return (value * scale + ROUNDER - ROUNDER) / scale
 
 
 cdef void find_piles(Attribute* attribute, Py_ssize_t count) noexcept nogil:
@@ -69,7 +94,7 @@ cdef void find_piles(Attribute* attribute, Py_ssize_t count) noexcept nogil:
     cdef float distance
     for index in range(SAMPLED_KEYS):
         row = count * index // SAMPLED_KEYS
-        distance = <float>(read_cell(attribute.source, row) - attribute.origin)
+        distance = <float>(read_cell(attribute.source, row) - attribute.keying.origin)
         pairs[index] = pair_of(key_of(distance), row)
     sort_pairs(pairs, pairs + SAMPLED_KEYS, SAMPLED_KEYS, False)
     while next_run(&run, pairs, SAMPLED_KEYS) and pairs[run.start] >> 32 != GAP_KEY:
@@ -78,17 +103,17 @@ cdef void find_piles(Attribute* attribute, Py_ssize_t count) noexcept nogil:
             largest, commonest = run.end - run.start, pairs[run.start]
     attribute.has_many_ties = repeats > 0
     if largest >= FEWEST_IN_PILE:
-        attribute.pile_key = commonest >> 32
-        attribute.pile_value = read_cell(attribute.source, <uint32_t>commonest)
+        attribute.keying.pile_key = commonest >> 32
+        attribute.keying.pile_value = read_cell(attribute.source, <uint32_t>commonest)
         repeats -= largest - 1
-    attribute.is_crowded = repeats > MOST_REPEATS
+    attribute.keying.is_crowded = repeats > MOST_REPEATS
 
 
 cdef inline void write_tile(
     Attribute* attribute, uint32_t* keys, Py_ssize_t first_row, Py_ssize_t count
 ) noexcept nogil:
     cdef double[TILE_ROWS] values
-    cdef double origin = attribute.origin
+    cdef double origin = attribute.keying.origin
     cdef Py_ssize_t index
     cdef bint has_gaps = False
     read_cells(attribute.source, first_row, count, values)
@@ -98,23 +123,38 @@ cdef inline void write_tile(
     attribute.has_gaps |= has_gaps
     if attribute.source.cell_type == FLOAT32:
         return
-    for index in range(count if attribute.has_exact_keys else 0):
-        if fabs(values[index] - (origin + <float>(values[index] - origin))) > 0:
-            attribute.has_exact_keys = False
-    if attribute.pile_key != GAP_KEY:
-        check_pile(attribute, keys, values, count)
+    if attribute.keying.is_exact:
+        attribute.keying.is_exact = are_recovered(&attribute.keying, values, count)
+    if attribute.keying.pile_key != GAP_KEY:
+        check_pile(&attribute.keying, keys, values, count)
+
+
+cdef inline bint are_recovered(
+    const Keying* keying, const double* values, Py_ssize_t count
+) noexcept nogil:
+    """Say if each value can be worked out from its key. If all can, no two share one."""
+    cdef double recovered, error
+    cdef uint64_t errors = 0
+    cdef Py_ssize_t index
+    for index in range(count):
+        recovered = keying.origin + <float>(values[index] - keying.origin)
+        if keying.decimal_scale > 1:
+            recovered = rounded(recovered, keying.decimal_scale)
+        error = fabs(values[index] - recovered)
+        errors |= bits_of(error if error > 0 else 0)  # a gap has none
+    return not errors
 
 
 cdef inline void check_pile(
-    Attribute* attribute, const uint32_t* keys, const double* values, Py_ssize_t count
+    Keying* keying, const uint32_t* keys, const double* values, Py_ssize_t count
 ) noexcept nogil:
     """A key that other values share is no pile, and its rows cannot be parted by bins."""
     cdef Py_ssize_t index
     cdef bint is_shared = False
     for index in range(count):
-        is_shared |= (keys[index] == attribute.pile_key) & (values[index] != attribute.pile_value)
+        is_shared |= (keys[index] == keying.pile_key) & (values[index] != keying.pile_value)
     if is_shared:
-        attribute.pile_key, attribute.is_crowded = GAP_KEY, True
+        keying.pile_key, keying.is_crowded = GAP_KEY, True
 
 
 cdef inline uint32_t key_of(float value) noexcept nogil:
@@ -128,7 +168,7 @@ cdef inline uint32_t key_of(float value) noexcept nogil:
 cdef void spread_keys(Attribute* attribute, uint32_t* keys, Py_ssize_t count) noexcept nogil:
     cdef Band[BAND_COUNT] bands
     cdef Py_ssize_t index
-    cdef uint32_t pile_key = attribute.pile_key, pile_count = 0
+    cdef uint32_t pile_key = attribute.keying.pile_key, pile_count = 0
     memset(bands, 0, sizeof(bands))
     for index in range(count):
         bands[keys[index] >> BAND_BITS].width += 1
@@ -139,7 +179,7 @@ cdef void spread_keys(Attribute* attribute, uint32_t* keys, Py_ssize_t count) no
     share_range(bands, count - pile_count + (pile_count > 0))
     for index in range(count):
         keys[index] = spread(bands, keys[index])
-    attribute.pile_key, attribute.has_even_keys = spread(bands, pile_key), True
+    attribute.keying.pile_key, attribute.keying.is_even = spread(bands, pile_key), True
 
 
 cdef inline uint32_t spread(const Band* bands, uint32_t key) noexcept nogil:

@@ -2,7 +2,8 @@
 
 from libc.math cimport isnan
 from libc.stdint cimport uint64_t
-from libc.string cimport memcpy
+
+from ctree._engine.radix cimport bits_of
 
 # Added to this, a small number is rounded to a whole one, which is left in the sum's lowest bits.
 cdef double ROUNDER = 2.0 ** 52
@@ -68,12 +69,6 @@ cdef inline uint32_t place_hashed(Lexicon* lexicon, double value) noexcept nogil
     lexicon.hashed[place] = value
     lexicon.hashed_count += 1
     return first + place
-
-
-cdef inline uint64_t bits_of(double value) noexcept nogil:
-    cdef uint64_t bits
-    memcpy(&bits, &value, sizeof(bits))
-    return bits
 
 
 cdef Py_ssize_t list_values(const Lexicon* lexicon, Found* found) noexcept nogil:

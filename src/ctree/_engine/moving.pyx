@@ -71,7 +71,7 @@ cdef inline void move_list(
     cdef uint32_t* entries = list_of(&partition.parent, column)
     cdef Py_ssize_t count = partition.parent.count
     if not (attribute.is_sparse or is_sorted(attribute, &partition.parent)):
-        if attribute.host == column:
+        if attribute.packing.host == column:
             move_by_position(partition, column, spare)
     elif partition.front < 0:
         deal_entries(partition, column, attribute.is_sparse, spare)

@@ -82,7 +82,7 @@ cdef int rank_column(void* owner, Hand hand, Py_ssize_t column) except -1 nogil:
 cdef int sort_column(void* owner, Hand hand, Py_ssize_t column) except -1 nogil:
     cdef const Change* change = <Change*>owner
     cdef const Attribute* attribute = &change.attributes[column]
-    if (attribute.host == column) != change.sorts_hosts:
+    if (attribute.packing.host == column) != change.sorts_hosts:
         return 0
     if change.least_sorted <= attribute.variety < change.sample.least_sorted:
         sort_list(attribute, change.sample, list_of(change.sample, column), hand.spare)

@@ -4,7 +4,7 @@
 
 from libc.stdint cimport uint32_t
 
-from ctree._engine.sample cimport Attribute, Sample, list_of
+from ctree._engine.sample cimport Attribute, Packing, Sample, list_of
 
 
 cdef struct Codes:
@@ -14,7 +14,8 @@ cdef struct Codes:
 
 
 cdef inline Codes codes_of(const Attribute* attribute, const Sample* sample) noexcept nogil:
-    return Codes(list_of(sample, attribute.host), attribute.code_shift, attribute.code_mask)
+    cdef Packing packing = attribute.packing
+    return Codes(list_of(sample, packing.host), packing.shift, packing.mask)
 
 
 cdef inline uint32_t code_at(Codes codes, Py_ssize_t position) noexcept nogil:

@@ -1,6 +1,7 @@
 """Put the codes of neighbouring columns side by side in the bits of one list."""
 
 from ctree._engine.radix cimport bit_length
+from ctree._engine.sample cimport Packing
 
 cdef enum:
     WORD_BITS = 32
@@ -36,14 +37,14 @@ cdef void pack(
     for index in range(count):
         if attributes[members[index]].variety < attributes[host].variety:
             host = members[index]
-    cdef int shift = code_bits(&attributes[host])
-    cdef Attribute* member
+    cdef int bits, shift = code_bits(&attributes[host])
     for index in range(count):
-        member = &attributes[members[index]]
-        member.host, member.code_mask = host, (<uint32_t>1 << code_bits(member)) - 1
+        bits = code_bits(&attributes[members[index]])
+        attributes[members[index]].packing = Packing(host, 0, (<uint32_t>1 << bits) - 1)
         if members[index] != host:
-            member.code_shift, shift = shift, shift + code_bits(member)
-            merge(list_of(root, host), list_of(root, members[index]), member.code_shift, root.count)
+            attributes[members[index]].packing.shift = shift
+            merge(list_of(root, host), list_of(root, members[index]), shift, root.count)
+            shift += bits
 
 
 cdef inline void merge(

@@ -2,6 +2,7 @@
 
 from libc.math cimport frexp
 from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memcpy
 
 
 cdef struct PairRun:
@@ -13,6 +14,12 @@ cdef inline int bit_length(uint32_t number) noexcept nogil:
     cdef int exponent
     frexp(number, &exponent)
     return exponent
+
+
+cdef inline uint64_t bits_of(double value) noexcept nogil:
+    cdef uint64_t bits
+    memcpy(&bits, &value, sizeof(bits))
+    return bits
 
 
 cdef inline uint64_t pair_of(uint32_t key, uint32_t payload) noexcept nogil:

@@ -21,6 +21,24 @@ cdef enum:
     CROWDED = MANY + 1  # and of a crowded one, which is sorted from the root
 
 
+cdef struct Packing:
+    # Where a coded column's codes are; see packing.pxd.
+    Py_ssize_t host
+    int shift
+    uint32_t mask
+
+
+cdef struct Keying:
+    # How a keyed column's keys were made, and what they are like.
+    double origin  # what they measure from
+    double decimal_scale  # a power of ten that seems to make the values whole, or 1
+    bint is_exact  # no two values share a key
+    uint32_t pile_key  # that of a value which very many rows share, as zero often is; or GAP_KEY
+    double pile_value
+    bint is_crowded  # many rows share keys apart from the pile's, and bins could not part them
+    bint is_even  # equal ranges of keys hold like numbers of rows
+
+
 cdef struct Attribute:
     # How a column is indexed. Each sample has one list of `count` entries for it, in one form:
     #   coded: for each position the index of its value, and value_count for a gap;
@@ -38,18 +56,11 @@ cdef struct Attribute:
 
     Py_ssize_t value_count
     double* values  # ascending, then NaN
-    Py_ssize_t host  # the column whose list holds its codes; see packing.pxd
-    int code_shift
-    uint32_t code_mask
+    Packing packing
     bint is_sparse
     int rare_code  # the one that a sparse list lists; rare at the root, if not at every node
 
-    double origin  # what keys measure from
-    bint has_exact_keys  # no two values share one
-    uint32_t pile_key  # that of a value which very many rows share, as zero often is; or GAP_KEY
-    double pile_value
-    bint is_crowded  # many rows share keys apart from the pile's, and bins could not part them
-    bint has_even_keys  # equal ranges of them hold like numbers of rows
+    Keying keying
     # A bit by row, clear if no other row has its value. It stands in for ranks, so it is NULL
     # unless the column was sorted at a root that is not short.
     uint8_t* twins
@@ -85,11 +96,19 @@ cdef inline bint is_keyed(const Attribute* attribute, const Sample* sample) noex
 
 
 cdef inline bint is_exact_key(const Attribute* attribute, uint32_t key) noexcept nogil:
-    return attribute.has_exact_keys or key == attribute.pile_key
+    return attribute.keying.is_exact or key == attribute.keying.pile_key
 
 
 cdef inline bint is_short(Py_ssize_t count) noexcept nogil:
     return count < 1 << SHORT_BITS
+
+
+cdef inline Py_ssize_t tile_count(Py_ssize_t row_count) noexcept nogil:
+    return (row_count + TILE_ROWS - 1) // TILE_ROWS
+
+
+cdef inline Py_ssize_t tile_length(Py_ssize_t row_count, Py_ssize_t tile) noexcept nogil:
+    return min(row_count - tile * TILE_ROWS, <Py_ssize_t>TILE_ROWS)
 
 
 cdef inline uint32_t position_mask(const Sample* sample) noexcept nogil:

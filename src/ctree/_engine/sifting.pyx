@@ -9,7 +9,7 @@ from ctree._engine.counting cimport Counts
 from ctree._engine.impurity cimport ROWS, Measure, clear, copy, subtract
 from ctree._engine.judging cimport LEARN, gain_of, is_large_enough, leaves_enough, promise_of
 from ctree._engine.radix cimport pair_of
-from ctree._engine.sample cimport GAP_KEY, TILE_ROWS, add_row, take_part
+from ctree._engine.sample cimport GAP_KEY, TILE_ROWS, add_row, tile_count, tile_length
 from ctree._engine.scanning cimport least_promise
 from ctree._engine.sorting cimport sort_rows
 
@@ -88,14 +88,10 @@ cdef const Table* count_bins(
         sample, sieve.bins.gap_code, sieve.bins.pile_key != GAP_KEY
     )
     cdef uint32_t[TILE_ROWS] codes
-    cdef Sample tile
-    cdef Py_ssize_t start = 0, length
-    while start < sample.count:
-        length = min(sample.count - start, <Py_ssize_t>TILE_ROWS)
-        write_codes(sieve.bins, keys + start, length, codes)
-        take_part(&tile, sample, start, length)
-        sieve.counter.add(counts, tile, codes)
-        start += length
+    cdef Py_ssize_t tile
+    for tile in range(tile_count(sample.count)):
+        write_codes(sieve.bins, keys + tile * TILE_ROWS, tile_length(sample.count, tile), codes)
+        sieve.counter.add(counts, sample, tile, codes)
     return sieve.counter.finish(counts, sieve.numbers, sieve.bins.gap_code)
 
 
@@ -114,14 +110,12 @@ cdef Py_ssize_t pair_kept_rows(Sieve sieve, const uint32_t* keys, Py_ssize_t cou
     cdef uint32_t[TILE_ROWS] codes
     cdef const uint8_t* is_kept = sieve.is_kept
     cdef uint32_t* positions = sieve.positions
-    cdef Py_ssize_t index, length, start = 0, kept = 0
-    while start < count:
-        length = min(count - start, <Py_ssize_t>TILE_ROWS)
-        write_codes(sieve.bins, keys + start, length, codes)
-        for index in range(length):
-            positions[kept] = start + index
+    cdef Py_ssize_t tile, index, kept = 0
+    for tile in range(tile_count(count)):
+        write_codes(sieve.bins, keys + tile * TILE_ROWS, tile_length(count, tile), codes)
+        for index in range(tile_length(count, tile)):
+            positions[kept] = tile * TILE_ROWS + index
             kept += is_kept[codes[index]]
-        start += length
     for index in range(kept):
         sieve.pairs[index] = pair_of(keys[positions[index]], positions[index])
     return kept

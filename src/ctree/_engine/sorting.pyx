@@ -1,11 +1,11 @@
 """Put rows in the order of a column: by code or key, and where keys are shared, by value."""
 
 from libc.math cimport NAN
-from libc.string cimport memcpy, memmove
+from libc.string cimport memmove
 
 from ctree._engine.counting cimport count_known, value_at
 from ctree._engine.packing cimport Codes, code_at, codes_of
-from ctree._engine.radix cimport PairRun, next_run, pair_of, sort_pairs
+from ctree._engine.radix cimport PairRun, bits_of, next_run, pair_of, sort_pairs
 from ctree._engine.sample cimport (
     GAP_KEY, GAP_RANK, SHORT_BITS, is_exact_key, mark_twin, may_have_twin,
 )
@@ -58,10 +58,10 @@ cdef bint sort_rows(
     uint32_t* entries,
 ) noexcept nogil:
     cdef PairRun run = PairRun(0, 0)
-    sort_pairs(pairs, pairs + count, count, attribute.has_even_keys)
+    sort_pairs(pairs, pairs + count, count, attribute.keying.is_even)
     if not write_entries(pairs, count, sample.has_ranks, entries):
         return False
-    if attribute.has_exact_keys and sample.has_ranks:
+    if attribute.keying.is_exact and sample.has_ranks:
         rank_by_keys(pairs, count, entries)
     else:
         while next_run(&run, pairs, count):
@@ -162,7 +162,5 @@ cdef bint sort_by_value(
 
 cdef inline uint64_t long_key(double value) noexcept nogil:
     """Return an integer that sorts as a known value does, with -0.0 as 0.0."""
-    cdef uint64_t bits
-    value += 0.0
-    memcpy(&bits, &value, sizeof(bits))
+    cdef uint64_t bits = bits_of(value + 0.0)
     return bits ^ ((0 - (bits >> 63)) | <uint64_t>1 << 63)
