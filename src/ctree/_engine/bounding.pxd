@@ -1,14 +1,15 @@
-# The most that any cut inside a block of sorted rows can gain, in whatever order the rows come.
+# The most that a cut can gain: any inside a block of sorted rows, in whatever order they come, or
+# a given one, short of taking logarithms.
 #
 # A block is given by the statistics of the low side `before` and `after` it. The cuts at its two
 # ends count as inside.
 
-from libc.math cimport INFINITY, fabs, sqrt
+from libc.math cimport INFINITY, M_LN2, fabs, sqrt
 
 from ctree._engine.impurity cimport (
     CLASSES, SQUARED_ERROR, SQUARES, WEIGHT, Measure, cost_of, subtract,
 )
-from ctree._engine.judging cimport Whole, balance_of, deviation_of
+from ctree._engine.judging cimport LEAST_SHARE, Whole, balance_of, deviation_of
 
 
 cdef inline double quick_bound(
@@ -71,3 +72,26 @@ cdef inline double small_side_bound(const Whole* whole, const double* rows) noex
         largest = max(scale * weight, largest)
         linear += weight * max(mean_squares - 2 * scale * whole.means[index], 0.0)
     return (largest + linear) * whole.total[WEIGHT] / rest
+
+
+cdef inline double entropy_bound(
+    const Measure* measure, const Whole* whole, const double* low
+) noexcept nogil:
+    """Bound one cut's gain far closer than χ², which is about twice too high.
+
+    The gain is Σ weight × log(share on its side / share in the whole), over classes and sides.
+    """
+    cdef double per_low = 1 / low[WEIGHT], per_high = 1 / fabs(whole.total[WEIGHT] - low[WEIGHT])
+    cdef double mean, low_part, high_part, total = 0
+    cdef Py_ssize_t index
+    for index in range(CLASSES, measure.width):
+        mean = max(whole.means[index - CLASSES], LEAST_SHARE)
+        low_part, high_part = max(low[index], 0.0), max(whole.total[index] - low[index], 0.0)
+        total += low_part * above_log(low_part * per_low, mean)
+        total += high_part * above_log(high_part * per_high, mean)
+    return total / M_LN2
+
+
+cdef inline double above_log(double top, double bottom) noexcept nogil:
+    """Return a bound on ln(top / bottom) that touches it to the third order at 1."""
+    return (top - bottom) * (top + 5 * bottom) / (bottom * (4 * top + 2 * bottom))

@@ -71,7 +71,7 @@ cdef struct Candidate:
     int32_t missing_branch  # where the search put the gaps, or STOP
 
 
-cdef double EPSILON
+cdef double EPSILON, LEAST_SHARE
 
 
 cdef Rules rules_of(recipe, tuning) except *

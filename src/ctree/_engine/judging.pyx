@@ -6,6 +6,7 @@ from libc.math cimport M_LN2, fabs, sqrt
 from ctree._engine.impurity cimport ENTROPY, GINI, SQUARED_ERROR, SQUARES, new_measure
 
 EPSILON = 1e-6  # C4.5 takes weights and gains this close as equal
+LEAST_SHARE = 1e-100  # a class with less of the weight gains less than any tolerance
 
 cdef double ROUNDING = 1e-13  # generous for the few operations of one gain
 # In tolerances. C4.5's is wide already, and its search makes sure of the winner in another way.
@@ -82,8 +83,8 @@ cdef inline void set_components(Whole* whole, const Measure* measure) noexcept n
     for index in range(count):
         whole.means[index] = whole.total[CLASSES + index] / whole.total[WEIGHT]
         whole.scales[index] = 1
-        if measure.criterion == ENTROPY:  # a share below the floor gains less than any tolerance
-            whole.scales[index] = 1 / (max(whole.means[index], 1e-100) * M_LN2)
+        if measure.criterion == ENTROPY:
+            whole.scales[index] = 1 / (max(whole.means[index], LEAST_SHARE) * M_LN2)
     if count == 2:  # the two deviations are equal and opposite
         whole.component_count = 1
         whole.scales[0] += whole.scales[1]

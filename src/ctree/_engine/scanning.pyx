@@ -4,9 +4,9 @@ Three tests of rising cost stand before a cut's exact gain: a quick bound on a w
 a careful one, and the cut's own promise. None can hide a winner.
 """
 
-from ctree._engine.bounding cimport careful_bound, quick_bound
+from ctree._engine.bounding cimport careful_bound, entropy_bound, quick_bound
 from ctree._engine.counting cimport add_rows
-from ctree._engine.impurity cimport ROWS, Measure, add, clear, copy
+from ctree._engine.impurity cimport ENTROPY, ROWS, Measure, add, clear, copy
 from ctree._engine.judging cimport gain_of, promise_of
 from ctree._engine.screening cimport (
     LONGEST_STRETCH, Lane, drop_ties, forget_glance, has_screened, prepare_screen, promise_at,
@@ -161,15 +161,19 @@ cdef double try_cuts(
     """Offer each cut that promises more than `least`, and return the highest gain among them."""
     cdef Py_ssize_t index, counted = 0
     cdef double* promises = scan.screen.kept.promises
+    cdef const Measure* measure = &scan.judge.measure
+    cdef bint takes_logs = measure.criterion == ENTROPY and rows.sample.weights != NULL
     cdef double gain, highest = -INFINITY
     least = max(least, least_promise(scan))
-    copy(scan.low, scan.before, scan.judge.measure.width)
+    copy(scan.low, scan.before, measure.width)
     for index in range(count):
         if promise_at(promises, index)[0] <= least:
             continue
         add_rows(rows.sample, rows.entries + start + counted, index + 1 - counted, scan.low)
         counted = index + 1
-        gain = gain_of(&scan.judge.measure, scan.whole, scan.low, scan.high)
+        if takes_logs and entropy_bound(measure, scan.whole, scan.low) <= least_promise(scan):
+            continue
+        gain = gain_of(measure, scan.whole, scan.low, scan.high)
         if gain > scan.bar and can_cut(rows, start + index, start + counted):
             offer(scan, gain, scan.low, start + counted)
             highest, least = gain, max(least, least_promise(scan))
