@@ -90,6 +90,9 @@ def other_tables(bench):
         for depth in (8, None):
             task = generate(generator, bench.rows(250_000), columns, dtype, classes, depth=depth)
             yield _race(bench, task, {ScikitLearn: 40 if classes else 20})
+    for depth in (8, None):
+        task = workloads.flights_with_dummies(bench.rows(FLIGHT_COUNT), depth)
+        yield _race(bench, task, {ScikitLearn: 40})
 
 
 def shapes(bench):

@@ -22,6 +22,7 @@ TIMED = {  # a section is the function of its name in this module
     "cross_validation": "fitting",
     "threads": "fitting",
     "prediction": "using",
+    "containers": "using",
     "measures": "using",
     "startup": "using",
     "operations": "using",

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
 import polars as pl
 
 import ctree
@@ -66,6 +67,35 @@ def prediction(bench):
         yield race(str(task), task, task.X, targets)
     for task in (shallow, generate(waves, bench.rows(100_000), dtype="float64", classes=0)):
         yield race(f"one row of {task}", task, task.X[-1:], {ScikitLearn: 8})
+
+
+def containers(bench):
+    """Prediction at depth 8 from other things than an array of floats. Both libraries are given
+    the same object, so its conversion is timed.
+    """
+    rows = bench.rows(200_000)
+    task = generate(waves, rows, dtype="float64", depth=8)
+    frame = pd.DataFrame(task.X).add_prefix("column ")
+    counts, flags = (frame.iloc[:, 1::4] * 1000).astype(int), frame.iloc[:, 2::4] > 0.5
+    mixed = frame.assign(**counts, **flags)
+    dummies = workloads.flights_with_dummies(rows)
+
+    def measure(learner):
+        return bench.time(partial(fitted(learner).predict, learner.task.X))
+
+    for name, X, y in [
+        ("pandas frame of floats", frame, task.y),
+        ("pandas frame of floats, integers and booleans", mixed, task.y),
+        ("the same in polars", pl.from_pandas(mixed), task.y),
+        (dummies.name, dummies.X, dummies.y),
+        ("array of booleans", task.X > 0.5, task.y),
+        ("array of bytes", (task.X * 256).astype(np.uint8), task.y),
+        ("array of Python floats", task.X.astype(object), task.y),
+        ("list of rows", task.X.tolist(), task.y),
+    ]:
+        given = replace(task, X=X, y=y)
+        peers = rivals({ScikitLearn: 5}, given, measure)
+        yield bench.race(f"{name}, {rows:,} rows", measure(Ctree(given)), peers)
 
 
 def measures(bench):
