@@ -127,6 +127,20 @@ def test_a_flag_wins_its_tie_among_weighted_classes(seed):
             assert grow(training, RECIPES[name]).test_feature.tolist() == [0]
 
 
+@pytest.mark.parametrize("noise", [0, 0.01])
+@pytest.mark.parametrize("weight", [0.1, 1e6 / 3])
+@pytest.mark.parametrize("count", [500, 2000, 20_000, 100_000])
+def test_equal_weights_whose_sums_drift_do_not_break_a_tie_in_entropy(count, weight, noise):
+    random = np.random.default_rng(count)
+    for share in 0.1, 0.5, 0.9:
+        flag = random.random(count) < share
+        labels, blurred = flag ^ (random.random(count) < noise), flag + random.random(count) / 2
+        for X in np.c_[flag, blurred], np.c_[blurred, flag]:
+            training = Training(encoded(X), [0, 0], [False] * 2, labels, 2, np.full(count, weight))
+            tree = grow(training, RECIPES["id3-learn"]._replace(max_depth=1))
+            assert tree.test_feature.tolist() == [0] or tree.row_count[2] != flag.sum()
+
+
 @pytest.mark.parametrize("table_values", [1, 7, 8, 9, 40, 600])
 @pytest.mark.parametrize("stranger", [0.5, -1e-300, np.nan, np.inf, 2.0**52, -(2.0**52), 2.0**32])
 def test_whole_numbers_are_told_apart_on_both_sides_of_their_range(stranger, table_values):

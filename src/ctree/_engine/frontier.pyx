@@ -1,7 +1,7 @@
 """Keep the nodes that wait to be split, in the order in which they will be."""
 
 cimport cython
-from libc.string cimport memcpy
+from libc.string cimport memmove
 
 
 @cython.final
@@ -33,13 +33,13 @@ cdef class Frontier:
 
     cdef void copy(self, Task* target, const Task* source) noexcept nogil:
         # Told the size, the compiler would use a string instruction that is slow to start.
-        memcpy(target, source, self.stack.item_size)
+        memmove(target, source, self.stack.item_size)
 
     cdef int push(self, const Task* task) except -1 nogil:
         cdef Py_ssize_t place = self.stack.count
         self.stack.push()
         while self.is_best_first and place and precedes(task, self.at((place - 1) // 2)):
-            self.at(place)[0] = self.at((place - 1) // 2)[0]
+            self.copy(self.at(place), self.at((place - 1) // 2))
             place = (place - 1) // 2
         self.copy(self.at(place), task)
         if task.storage != NULL:
@@ -51,16 +51,16 @@ cdef class Frontier:
         if not self.is_best_first:
             self.copy(task, last)
             return
-        task[0] = self.at(0)[0]
+        self.copy(task, self.at(0))
         cdef Py_ssize_t place = 0, child = 1, count = self.stack.count
         while child < count:
             child += child + 1 < count and precedes(self.at(child + 1), self.at(child))
             if not precedes(self.at(child), last):
                 break
-            self.at(place)[0] = self.at(child)[0]
+            self.copy(self.at(place), self.at(child))
             place, child = child, 2 * child + 1
         if count:
-            self.at(place)[0] = last[0]
+            self.copy(self.at(place), last)
 
     cdef list hand_over(self, builder, Offshoot lender):
         """Give up every waiting node. Those without storage of their own are in the lender's."""

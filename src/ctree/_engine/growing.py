@@ -24,7 +24,7 @@ _UNEVENNESS = 1.6
 _MOST_ROWS_SORTED_AT_ONCE = 4000
 # A bin has a count for each class, which pays only if it stands for several rows.
 _ROWS_PER_COUNT = 5
-_WIDEST_WEIGHTS = 1000  # the heaviest row over the lightest
+_WIDEST_WEIGHT_RATIO = 1000  # of the heaviest row to the lightest, for sparse lists
 
 
 def grow(
@@ -84,10 +84,11 @@ def _survives_subtraction(training: Training, recipe: Recipe) -> bool:
 
     That rounds light rows away. A class weight can bear a small error, but a mean divides by it.
     """
-    weights = training.weights
-    if weights is None or recipe.missing == "fractional":
-        return recipe.missing != "fractional"
-    return bool(training.class_count and weights.max() <= _WIDEST_WEIGHTS * weights.min())
+    if recipe.missing == "fractional":  # a divided row may come to weigh next to nothing
+        return False
+    if (weights := training.weights) is None:
+        return True
+    return bool(training.class_count and weights.max() <= _WIDEST_WEIGHT_RATIO * weights.min())
 
 
 def _prepare(

@@ -9,6 +9,9 @@ EPSILON = 1e-6  # C4.5 takes weights and gains this close as equal
 LEAST_SHARE = 1e-100  # a class with less of the weight gains less than any tolerance
 
 cdef double ROUNDING = 1e-13  # generous for the few operations of one gain
+# Where a side lacks a class, subtraction leaves a residue, and x·log₂x is this steep down there.
+cdef double STEEPEST_SLOPE = 40
+cdef double FINEST_GAIN = 1e-4  # in bits of one row: more is not to be taken for that residue
 # In tolerances. C4.5's is wide already, and its search makes sure of the winner in another way.
 cdef double MARGIN = 1000, C45_MARGIN = 16
 
@@ -54,7 +57,7 @@ cdef inline double tolerance_of(
 ) noexcept nogil:
     if rules.by_ratio:
         return EPSILON * total[WEIGHT]
-    cdef double relative = ROUNDING + (0 if rules.has_exact_sums else total[ROWS] * DBL_EPSILON / 4)
+    cdef double relative = ROUNDING + (0 if rules.has_exact_sums else drift_of(rules, total[ROWS]))
     if rules.measure.criterion != SQUARED_ERROR:
         return relative * total[WEIGHT]
     # Targets far from zero arrive already rounded, which must not break their ties.
@@ -62,6 +65,14 @@ cdef inline double tolerance_of(
     return relative * total[SQUARES] + min(
         8 * DBL_EPSILON * fabs(mean) * typical_row, 1e-4 * total[SQUARES]
     )
+
+
+cdef inline double drift_of(const Rules* rules, double row_count) noexcept nogil:
+    """Return how far the rounding of sums over so many rows can move a gain, relative to them."""
+    cdef double drift = row_count * DBL_EPSILON / 4
+    if rules.measure.criterion != ENTROPY:
+        return drift
+    return max(drift, min(STEEPEST_SLOPE * drift, FINEST_GAIN / row_count))
 
 
 cdef void appraise(Whole* whole, const Judge* judge) noexcept nogil:

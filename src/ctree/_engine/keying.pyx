@@ -25,7 +25,7 @@ cdef enum:
     BAND_COUNT = 1 << (32 - BAND_BITS)
 
 cdef double FINEST_SCALE = 1e8
-cdef double ROUNDER = 1.5 * 2.0 ** 52  # a sum with this has no fraction
+cdef double SIGNED_ROUNDER = 1.5 * 2.0 ** 52  # added to this, a number of either sign is rounded
 
 
 cdef struct Band:
@@ -82,7 +82,7 @@ cdef double scale_of(const Column* column, Py_ssize_t count) noexcept nogil:
 
 
 cdef inline double rounded(double value, double scale) noexcept nogil:
-    return (value * scale + ROUNDER - ROUNDER) / scale
+    return (value * scale + SIGNED_ROUNDER - SIGNED_ROUNDER) / scale
 
 
 cdef void find_piles(Attribute* attribute, Py_ssize_t count) noexcept nogil:

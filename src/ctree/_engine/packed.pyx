@@ -103,7 +103,7 @@ cdef int pack_levels(PackedTree packed, size_t spot, const Test* test) except -1
     cdef uint32_t level, level_count = tabled_levels(test) if packed.leaps.count < MOST_LEAPS else 0
     cdef bint is_flag = branch_of(test, 0) == 0 and branch_of(test, 1) == 1
     packed.demands[test.column] = max(packed.demands[test.column], FLAGS if is_flag else ANY_LEVELS)
-    packed.thresholds[spot] = packed.float32_thresholds[spot] = 0.5
+    packed.thresholds[spot] = packed.float32_thresholds[spot] = 0.5  # read only for FLAGS
     packed.tables[spot].last_code = NUMBER + level_count
     packed.tables[spot].start = add_table(
         packed, packed.gap_leaps[spot], leap_to(packed, spot, STOP)

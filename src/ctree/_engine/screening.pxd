@@ -73,13 +73,17 @@ cdef inline double* promise_at(double* promises, Py_ssize_t index) noexcept nogi
     return promises + index * MOST_LANES
 
 
-cdef inline void renew_lanes(Screen* screen) noexcept nogil:
-    """Give the four lanes other memory, so that what they have just promised can be kept."""
-    cdef double* promises = screen.spare_promises
+cdef inline void place_lanes(Screen* screen, double* promises) noexcept nogil:
     cdef Py_ssize_t lane
-    screen.spare_promises = screen.four.lanes[0].promises
     for lane in range(MOST_LANES):
         screen.four.lanes[lane].promises = promises + lane
+
+
+cdef inline void renew_lanes(Screen* screen) noexcept nogil:
+    """Give the four lanes other memory, so that what they have just promised can be kept."""
+    cdef double* used = screen.four.lanes[0].promises
+    place_lanes(screen, screen.spare_promises)
+    screen.spare_promises = used
 
 
 cdef inline bint has_screened(

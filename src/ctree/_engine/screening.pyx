@@ -31,9 +31,8 @@ cdef int equip_screen(
     Screen* screen, Arena arena, Py_ssize_t most_rows, Py_ssize_t most_classes
 ) except -1 nogil:
     cdef Py_ssize_t length = min(most_rows, <Py_ssize_t>LONGEST_STRETCH)
-    screen.four.lanes[0].promises = arena.doubles(MOST_LANES * length)
+    place_lanes(screen, arena.doubles(MOST_LANES * length))
     screen.spare_promises = arena.doubles(MOST_LANES * length)
-    renew_lanes(screen)
     screen.kept = Lane(NULL, screen.spare_promises, 0)
     screen.factors, screen.class_weights = arena.doubles(2 * length), arena.doubles(most_classes)
     screen.counts = <uint64_t*>arena.reserve(most_classes * sizeof(uint64_t))
@@ -209,7 +208,7 @@ cdef inline void by_terms(const Screen* screen, const Sample* sample, Lane* lane
 
 
 cdef inline void by_counts(
-    const Screen* screen, const Sample* sample, Lanes* group, Terms terms
+    const Screen* screen, const Sample* sample, Lanes* group, Terms kind
 ) noexcept nogil:
     """Gini divides a side's Σ class terms by its rows, and entropy takes a term for them away."""
     cdef Lane* lanes = <Lane*>group
@@ -220,7 +219,7 @@ cdef inline void by_counts(
     cdef Py_ssize_t index, lane, lane_count = sizeof(Lanes) // sizeof(Lane)
     cdef double base = screen.whole.cost - (screen.whole.total[WEIGHT] if Terms is Squares else 0)
     cdef double low_size, high_size, promise
-    cdef double[MOST_LANES] lows, highs, peaks
+    cdef double[MOST_LANES] terms, high_terms, peaks
     # Registers are few, and what lies at a fixed place on the stack needs none.
     cdef uint64_t[MOST_LANES * MOST_CLASSES_IN_LANES] own_counts
     cdef uint64_t* counts = screen.counts if Lanes is Lane else own_counts
@@ -228,7 +227,7 @@ cdef inline void by_counts(
     cdef uint64_t count
     cdef uint32_t mask = position_mask(sample) if Lanes is Lane else UINT16_MAX
     for lane in range(lane_count):
-        lows[lane], highs[lane], peaks[lane] = screen.low_terms, screen.high_terms, 0
+        terms[lane], high_terms[lane], peaks[lane] = screen.low_terms, screen.high_terms, 0
     for index in range(sample.class_count):
         for lane in range(lane_count):
             counts[lane * MOST_CLASSES_IN_LANES + index] = screen.start_counts[index]
@@ -239,12 +238,12 @@ cdef inline void by_counts(
             count = cell[0]
             cell[0] = count + 1 - (<uint64_t>1 << 32)
             if Terms is Squares:
-                lows[lane] += steps[<uint32_t>count]
-                highs[lane] -= steps[count >> 32]
-                promise = base + (lows[lane] * low_size + highs[lane] * high_size)
-            else:
-                lows[lane] += steps[<uint32_t>count] - steps[count >> 32]  # one sum serves both
-                promise = base + highs[lane] - low_size - high_size + lows[lane]
+                terms[lane] += steps[<uint32_t>count]
+                high_terms[lane] -= steps[count >> 32]
+                promise = base + (terms[lane] * low_size + high_terms[lane] * high_size)
+            else:  # the sides are only added, so the low side's sum takes the changes of both
+                terms[lane] += steps[<uint32_t>count] - steps[count >> 32]
+                promise = base + high_terms[lane] - low_size - high_size + terms[lane]
             promise_at(promises, index)[lane], peaks[lane] = promise, max(promise, peaks[lane])
     for lane in range(lane_count):
         lanes[lane].peak = peaks[lane]
