@@ -1,5 +1,7 @@
 """Tables that are read by a short cut give the model that their plainest form does."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -69,3 +71,18 @@ def test_rows_of_python_numbers(model, last):
 def test_rows_that_are_masked_arrays():
     X = np.ma.masked_equal(BYTES.astype(object), 255)
     assert_same_model(ctree.CARTClassifier, list(X), np.where(BYTES == 255, np.nan, BYTES))
+
+
+def test_rows_without_an_order_are_refused():
+    with pytest.raises(ValueError, match="Row 0 of X"):
+        ctree.CARTClassifier().fit([frozenset({1, 8}), frozenset({2, 3})], [0, 1])
+
+
+def test_a_wide_table_is_read_only_where_the_tree_looks():
+    class Unreadable(Decimal):
+        def __float__(self):
+            raise AssertionError
+
+    model = ctree.CARTClassifier().fit([[0] * 9, [1] + [0] * 8], [0, 1])
+    rows = [[cell] + [Unreadable()] * 8 for cell in (0, 1)]
+    assert model.predict(rows).tolist() == model.predict(np.array(rows)).tolist() == [0, 1]

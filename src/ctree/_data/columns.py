@@ -69,7 +69,7 @@ class Column(NamedTuple):
 
     def coded(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """Return int32 or int64 codes, and the values. A plain column's numbers are coded here."""
-        data = self.data.astype(np.int32) if self.data.itemsize == 1 else self.data
+        data = self.data.astype(np.int32) if self.data.dtype.kind in "bu" else self.data
         return code_numbers(data) if self.values is None else (data, self.values)
 
     def counted(self) -> tuple[NDArray[Any], NDArray[np.int64]]:

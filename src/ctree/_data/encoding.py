@@ -16,6 +16,7 @@ from ctree._data.spelling import Spelling, spell_all
 from ctree._data.tables import RawTable, numbered, read_table
 from ctree._engine.inputs import MAX_ROWS, UNSEEN, EncodedTable
 
+_CELLS_GATHERED_PER_CELL_READ = 5  # in the same time
 _FAMILY_OF = {Kind.NUMBER: Family.NUMBER, Kind.DATE: Family.DATE, Kind.DURATION: Family.DURATION}
 _EXPECTED = {
     Kind.NUMBER: "a number",
@@ -39,6 +40,8 @@ def encode(schema: Schema, X: Any, used: Sequence[int]) -> EncodedTable:
         return row
     table = read_table(X)
     positions = locate(schema, table)
+    if len(used) * _CELLS_GATHERED_PER_CELL_READ >= table.column_count:
+        table = table.gathered()
     if table.matrix is not None and schema.all_numbers and positions == range(table.column_count):
         return EncodedTable(engine_numbers(table.matrix), table.row_count)
     columns: list[NDArray[Any] | None] = [None] * len(schema.features)
@@ -78,7 +81,7 @@ def encode_column(feature: Feature, column: Column) -> NDArray[Any]:
     if feature.kind in _FAMILY_OF:
         return _as_numbers(column, feature.kind, feature.name)
     if column.data.dtype == bool and feature.levels == (False, True):
-        return column.data
+        return column.data  # each is its level's index already, as it is for the levels 0 and 1
     codes, values = column.coded()
     levels = column.levels(values)
     indexes = list(map(feature.level_index.find, levels))

@@ -30,6 +30,7 @@ def learn_schema(
 ) -> tuple[Schema, EncodedTable]:
     """Decide every column's kind and encode it, looking only at the rows numbered in ``keep``."""
     _require_cells(table)
+    table = table.gathered()
     row_count = table.row_count if keep is None else len(keep)
     if table.matrix is not None and categorical_features is None:
         matrix = engine_numbers(table.matrix if keep is None else table.matrix[keep])

@@ -1,8 +1,8 @@
 """Telling containers apart, and finding their names, rows and columns."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
+from functools import lru_cache, partial
 from itertools import chain
 from numbers import Complex
 from typing import Any, NamedTuple
@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ctree._data.cells import gather_numbers, gather_rows
-from ctree._data.columns import LARGEST_EXACT, Column, from_array, from_cells
+from ctree._data.cells import gather_rows
+from ctree._data.columns import Column, from_array, from_cells
 from ctree._data.frames import from_library, is_from, is_sparse, refuse_dask
+from ctree._data.gathering import Gathered, gather_frame, gather_objects
 from ctree._data.messages import column_subject, show
 from ctree._data.pairing import warn_of_reordered_rows
 from ctree._data.values import UnreadableError
@@ -20,10 +21,6 @@ from ctree._engine.inputs import MAX_ROWS
 
 MAX_SPARSE_BYTES = 2**32
 """The most memory that a sparse matrix may take once it is dense."""
-
-# Taking a series out of a pandas frame costs as much as so many of its numbers.
-_MOST_ROWS_TO_COPY = 10_000
-_MOST_ROWS_TO_CONVERT = 3000
 
 
 class RawTable(NamedTuple):
@@ -34,6 +31,7 @@ class RawTable(NamedTuple):
     headers: tuple[str, ...] | None  # the container's own column labels, as text
     source: Callable[[int], Any]  # a column, in whatever type the container keeps it
     matrix: NDArray[Any] | None = None  # all the columns, when they are one array of numbers
+    gather: Callable[[], Gathered] | None = None
 
     @property
     def named(self) -> bool:
@@ -46,6 +44,13 @@ class RawTable(NamedTuple):
         if self.headers is not None and self.named:
             return self.headers
         return numbered("feature_", self.column_count)
+
+    def gathered(self) -> "RawTable":
+        """Return the table read in one piece, if it is all numbers and that beats reading each."""
+        cells = self.gather() if self.gather else None
+        if isinstance(cells, np.ndarray):
+            return _from_array(cells)._replace(headers=self.headers)
+        return self if cells is None else self._replace(source=cells.__getitem__, gather=None)
 
     def column(self, index: int, name: str) -> Column:
         """Read one column, which messages call ``name``."""
@@ -161,40 +166,19 @@ def _from_array(array: NDArray[Any]) -> RawTable:
         raise _not_two_dimensional(array.ndim)
     if type(array) is not np.ndarray and not np.ma.is_masked(array):
         array = np.asarray(array)
-    # The objects of a row mostly lie together in memory, so one pass beats one for each column.
-    if type(array) is np.ndarray and array.dtype == object and array.flags.c_contiguous:
-        numbers = gather_numbers(array.reshape(-1))
-        array = array if numbers is None else numbers.reshape(array.shape)
-    is_plain = type(array) is np.ndarray and array.dtype.kind in "fiu"
-    rows, columns = array.shape
-    return RawTable(rows, columns, None, array.T.__getitem__, array if is_plain else None)
+    is_plain = type(array) is np.ndarray
+    matrix = array if is_plain and array.dtype.kind in "fiu" else None
+    gather = partial(gather_objects, array) if is_plain and array.dtype == object else None
+    return RawTable(len(array), array.shape[1], None, array.T.__getitem__, matrix, gather)
 
 
 def _from_pandas(frame: Any) -> RawTable:
     labels = frame.columns.tolist()
-    if len(frame) <= _MOST_ROWS_TO_COPY and (table := _copy_of_numbers(frame)) is not None:
-        return table._replace(headers=tuple(map(str, labels)))
     if set(map(type, labels)) == {str}:  # a look-up by name takes under half the time
-        return _with_headers(len(frame), labels, lambda index: frame[labels[index]])
-    return _with_headers(len(frame), labels, lambda index: frame.iloc[:, index])
-
-
-def _copy_of_numbers(frame: Any) -> RawTable | None:
-    """Read a pandas frame in one piece, if a matrix can hold its cells exactly."""
-    dtypes = frame.dtypes.tolist()
-    distinct = set(dtypes)
-    if not all(isinstance(each, np.dtype) and np.can_cast(each, np.float64) for each in distinct):
-        return None
-    if len(distinct) == 1:
-        return _from_array(frame.to_numpy())
-    if len(frame) > _MOST_ROWS_TO_CONVERT:
-        return None
-    matrix = frame.to_numpy(np.float64).T
-    if (np.abs(matrix) >= LARGEST_EXACT).any():
-        return None
-    return RawTable(
-        len(frame), len(dtypes), None, lambda index: matrix[index].astype(dtypes[index])
-    )
+        table = _with_headers(len(frame), labels, lambda index: frame[labels[index]])
+    else:
+        table = _with_headers(len(frame), labels, lambda index: frame.iloc[:, index])
+    return table._replace(gather=partial(gather_frame, frame))
 
 
 def _from_sparse(matrix: Any) -> RawTable:
@@ -243,14 +227,13 @@ def _from_rows(rows: Sequence[Any]) -> RawTable:
     if types == {np.ndarray} and all(row.dtype == first.dtype for row in rows):
         return _from_array(np.array(rows))
     headers = getattr(first, "_fields", None)
-    if (numbers := gather_rows(rows, width)) is not None:
-        return _from_array(numbers)._replace(headers=headers)
-    return RawTable(len(rows), width, headers, lambda index: [row[index] for row in rows])
+    table = RawTable(len(rows), width, headers, lambda index: [row[index] for row in rows])
+    return table._replace(gather=partial(gather_rows, rows, width))
 
 
 def _check_rows(rows: Sequence[Any], width: int) -> None:
     for number, row in enumerate(rows):
-        if is_cell(row) or isinstance(row, set) or _is_record(row) or len(row) != width:
+        if is_cell(row) or isinstance(row, Set) or _is_record(row) or len(row) != width:
             raise ValueError(
                 f"Row {number} of X is {show(row)}, but each row must be a sequence of {width} "
                 "values, as the first is. Write None for a missing value."
