@@ -9,8 +9,8 @@ from ctree._engine.judging cimport gain_of
 from ctree._engine.sample cimport is_sorted, list_of, ranks_as_gap, ranks_differ, sparse_length
 from ctree._engine.scanning cimport block_rows_for
 from ctree._engine.screening cimport (
-    BY_DEVIATION, LONGEST_STRETCH, MOST_CLASSES_IN_LANES, MOST_LANES, Lane, Method, Screen,
-    drop_ties, method_for, prepare_screen, renew_lanes, run_four_lanes, run_screen,
+    LONGEST_STRETCH, MOST_CLASSES_IN_LANES, MOST_LANES, Lane, Screen, drop_ties, prepare_screen,
+    renew_lanes, run_four_lanes, run_screen,
 )
 
 
@@ -52,9 +52,8 @@ cdef Py_ssize_t glance(
 
 
 cdef inline bint prefers_blocks(const Scan* scan, const Sample* sample) noexcept nogil:
-    """Say if there are rows enough for blocks, which never beat the shortest screen in lanes."""
-    cdef Method method = method_for(&scan.judge.measure, scan.whole, sample)
-    if method == BY_DEVIATION and sample.weights == NULL and scan.judge.rules.block_rows < 0:
+    """Say if there are rows enough for blocks. Unless forced, they never beat screens in lanes."""
+    if suits_lanes(sample) and scan.judge.rules.block_rows < 0:
         return False
     return block_rows_for(scan, sample.count - 1) > 0
 

@@ -5,7 +5,7 @@
 
 from libc.stdint cimport uint32_t, uint64_t
 
-from ctree._engine.impurity cimport ENTROPY, Measure
+from ctree._engine.impurity cimport Measure
 from ctree._engine.judging cimport Whole
 from ctree._engine.memory cimport Arena
 from ctree._engine.sample cimport Sample
@@ -15,7 +15,6 @@ cdef enum:
     LONGEST_STRETCH = 4096
     MOST_LANES = 4  # in one list each step waits for the last, so several are screened side by side
     MOST_CLASSES_IN_LANES = 250
-    MOST_CLASSES_FOR_CHI_SQUARED = 10  # beyond them it lets too many cuts through
 
 
 cdef enum Method:
@@ -56,17 +55,6 @@ cdef struct Screen:
     uint64_t* start_counts
     double low_terms
     double high_terms
-
-
-cdef inline Method method_for(
-    const Measure* measure, const Whole* whole, const Sample* sample
-) noexcept nogil:
-    cdef bint is_entropy = measure.criterion == ENTROPY
-    if sample.weights == NULL:
-        return BY_COUNTS if is_entropy or whole.component_count > 1 else BY_DEVIATION
-    if is_entropy and whole.component_count > MOST_CLASSES_FOR_CHI_SQUARED:
-        return BY_TERMS
-    return BY_DEVIATION if whole.component_count == 1 else BY_DEVIATIONS
 
 
 cdef inline double* promise_at(double* promises, Py_ssize_t index) noexcept nogil:

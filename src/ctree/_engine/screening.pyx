@@ -3,9 +3,12 @@
 from libc.math cimport INFINITY
 from libc.stdint cimport UINT16_MAX, int32_t, int64_t, uint16_t
 
-from ctree._engine.impurity cimport CLASSES, GINI, WEIGHT, class_term, copy, x_log_x
+from ctree._engine.impurity cimport CLASSES, ENTROPY, GINI, WEIGHT, class_term, copy, x_log_x
 from ctree._engine.judging cimport balance_of, deviation_of
 from ctree._engine.sample cimport position_mask, ranks_differ
+
+cdef enum:
+    MOST_CLASSES_FOR_CHI_SQUARED = 10  # beyond them it lets too many cuts through
 
 # A loop over these is compiled for each, with the number of lanes as a constant.
 ctypedef fused Lanes:
@@ -55,6 +58,17 @@ cdef void prepare_screen(
     elif sample.weights == NULL:
         for index in range(1, <int32_t>count + 1):
             screen.factors[index - 1] = scale / ((low + index) * (total - low - index))
+
+
+cdef inline Method method_for(
+    const Measure* measure, const Whole* whole, const Sample* sample
+) noexcept nogil:
+    cdef bint is_entropy = measure.criterion == ENTROPY
+    if sample.weights == NULL:
+        return BY_COUNTS if is_entropy or whole.component_count > 1 else BY_DEVIATION
+    if is_entropy and whole.component_count > MOST_CLASSES_FOR_CHI_SQUARED:
+        return BY_TERMS
+    return BY_DEVIATION if whole.component_count == 1 else BY_DEVIATIONS
 
 
 cdef inline void sum_terms(Screen* screen) noexcept nogil:
