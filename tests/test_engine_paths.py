@@ -121,3 +121,14 @@ def test_no_usable_column_gives_one_leaf(name):
     for tree in (grow(training, recipe, 2, tuning=tuning), *grow_folds(training, recipe, [None])):
         assert tree.row_count.tolist() == [40]
         assert Router(tree).apply(table)[0].tolist() == [0] * 40
+
+
+@pytest.mark.parametrize("impurity", ["gini", "entropy"])
+@pytest.mark.parametrize("class_count", [250, 251, 600])  # around the most that lanes can count
+def test_very_many_classes_grow_the_tree_of_weighted_rows(class_count, impurity):
+    random = np.random.default_rng(class_count)
+    X = random.normal(size=(1500, 6))
+    labels = (X[:, 3] + random.normal(size=1500)).argsort().argsort() * class_count // 1500
+    training = Training(EncodedTable(X, 1500), [0] * 6, [False] * 6, labels, class_count)
+    recipe = RECIPES["gini"]._replace(impurity=impurity, max_depth=5)
+    assert_same_tree(grow(training, recipe), grow(training._replace(weights=np.ones(1500)), recipe))
