@@ -1,9 +1,3 @@
-# A split usually makes all of a node's children at once, each in a part of the node's own memory.
-# When rows are divided among the branches, the children are together longer than their parent, and
-# with many branches far longer. They are then made in *batches* of at most twice the parent's rows:
-# the parent goes back on the frontier with `next_branch` set, and each child gets memory of its
-# own, except that the largest of the last batch inherits the parent's.
-
 cimport cython
 
 from ctree._engine.crew cimport Crew
@@ -17,6 +11,7 @@ from ctree._engine.nodes cimport Node
 from ctree._engine.partition cimport Partition
 from ctree._engine.splitter cimport Splitter
 from ctree._engine.surrogates cimport SurrogateFinder
+from ctree._engine.twigs cimport Twig
 
 
 @cython.final
@@ -30,6 +25,7 @@ cdef class Builder:
     cdef Partition partition
     cdef SurrogateFinder surrogates
     cdef Marker marker
+    cdef Twig twig  # None if the recipe allows none
     cdef Frontier frontier
 
     cdef Node* root

@@ -8,16 +8,17 @@ from ctree._engine.columns cimport Column
 from ctree._engine.drawing cimport child_seed
 from ctree._engine.flattening cimport Grown
 from ctree._engine.folding cimport assign_guests, copy_rows, list_guests, part_guests
-from ctree._engine.frontier cimport Storage, release
+from ctree._engine.frontier cimport release
+from ctree._engine.housing cimport house
 from ctree._engine.judging cimport SURROGATE, Rules, rules_of
 from ctree._engine.limits cimport gains_enough, limits_of, may_split, priority_of
-from ctree._engine.memory cimport allocate
 from ctree._engine.moving cimport move_lists, move_rows
 from ctree._engine.nodes cimport NO_VALUE, Test, new_leaves
 from ctree._engine.ordering cimport order_lists
-from ctree._engine.partition cimport Branch, size_of
-from ctree._engine.sample cimport Attribute, inherit_order, lay_out, sample_size, take_part
+from ctree._engine.partition cimport Branch
+from ctree._engine.sample cimport Attribute, row_at
 from ctree._engine.summary cimport summarise
+from ctree._engine.twigs cimport RowSet, Shoot
 
 cdef enum:
     # In bytes: a fit's allowance, less what else remains when the tree is flattened.
@@ -41,6 +42,8 @@ cdef class Builder:
             self.surrogates = SurrogateFinder(dataset, most_rows, self.crew.hand.watch)
         self.marker = Marker(recipe.selection == "gain_ratio")
         self.frontier = Frontier(recipe.max_leaf_nodes is not None)
+        if allows_twigs(recipe) and self.splitter.columns_per_node == dataset.column_count:
+            self.twig = Twig(self.splitter, self.marker)
         self.arena, self.owners = Arena(), []
         if dataset.row_count * bytes_per_leaf(self.value_width) > room_for_nodes(dataset):
             # Slabs are slower to come by, so as many nodes as the lists are large do without.
@@ -118,6 +121,15 @@ cdef class Builder:
         return 0
 
 
+cdef inline bint allows_twigs(recipe) except -1:
+    """A twig is grown in one go, by gain alone, and keeps no lists to find surrogates in."""
+    return (
+        recipe.max_leaf_nodes is None
+        and recipe.selection == "gain"
+        and recipe.missing != "surrogate"
+    )
+
+
 cdef inline size_t bytes_per_leaf(Py_ssize_t value_width) noexcept:
     return sizeof(Test) + 2 * (sizeof(Node) + value_width * sizeof(double))
 
@@ -137,19 +149,56 @@ cdef int start_fold(Builder builder, Task* task, rows) except -1:
     return 0
 
 
+cdef inline bint stays_open(Builder builder, Task* task) noexcept nogil:
+    """Describe a new node, and say if it may be split."""
+    cdef bint varies = summarise(
+        task, builder.dataset, builder.splitter.rules.measure, builder.scratch
+    )
+    if varies and may_split(&builder.limits, task.node, task.depth):
+        return True
+    builder.settled_weight += task.node.weight
+    return False
+
+
+cdef inline bint accepts_split(Builder builder, const Task* task, bint was_found) noexcept nogil:
+    if was_found and gains_enough(&builder.limits, &builder.splitter.judge, task.split.gain):
+        return True
+    builder.settled_weight += task.node.weight
+    return False
+
+
 cdef inline int open_node(Builder builder, Task* task) except -1 nogil:
     """Find a node's split, and make it wait its turn if that is worth making."""
     cdef Py_ssize_t most_branches = builder.limits.spare_leaves + 1
+    cdef Shoot shoot
     order_lists(task, builder.limits.max_depth - task.depth, builder.splitter)
-    if (
-        builder.splitter.find_split(task, most_branches, builder.arena) < 0
-        or not gains_enough(&builder.limits, &builder.splitter.judge, task.split.gain)
-    ):
-        builder.settled_weight += task.node.weight
+    if builder.twig is not None and builder.twig.start(&task.sample, &shoot):
+        return grow_shoot(builder, task, &shoot)
+    cdef Py_ssize_t column = builder.splitter.find_split(task, most_branches, builder.arena)
+    if not accepts_split(builder, task, column >= 0):
         return 0
     if builder.frontier.is_best_first:
         task.priority = priority_of(&builder.splitter.judge, task.split.gain)
     return builder.frontier.push(task)
+
+
+cdef int grow_shoot(Builder builder, Task* task, const Shoot* shoot) except -1 nogil:
+    """Grow all that is below a node of a twig. Its few levels take turns in the one task."""
+    cdef RowSet rows = builder.twig.find_split(task, shoot, builder.arena)
+    if not accepts_split(builder, task, rows != 0):
+        return 0
+    make_inner(builder, task)
+    cdef Node* children = task.node.children
+    cdef Py_ssize_t branch, depth = task.depth + 1
+    cdef Shoot child
+    for branch in range(2):
+        task.node, task.depth = &children[branch], depth
+        builder.twig.gather(rows, &task.sample)
+        if stays_open(builder, task):
+            builder.twig.sprout(shoot, rows, &task.sample, &child)
+            grow_shoot(builder, task, &child)
+        rows ^= shoot.rows
+    return 0
 
 
 cdef inline int split(Builder builder, Task* task) except -1 nogil:
@@ -158,8 +207,7 @@ cdef inline int split(Builder builder, Task* task) except -1 nogil:
         make_inner(builder, task)
     assign_rows(builder, task)
     if not task.next_branch:
-        builder.census.nodes += task.node.child_count
-        builder.census.tests += task.node.test_count
+        builder.census.tests += task.node.test_count - 1  # its surrogates
     builder.partition.plan(
         task.split.branch_count, task.next_branch, builder.splitter.rules.measure.negligible
     )
@@ -175,7 +223,7 @@ cdef inline int split(Builder builder, Task* task) except -1 nogil:
             &builder.children[1].guests,
         )
     try:
-        make_children(builder, task, first, last)
+        make_children(builder, first, last)
     finally:
         for branch in range(first, last):
             if builder.children[branch].storage != task.storage:
@@ -191,6 +239,8 @@ cdef inline int make_inner(Builder builder, const Task* task) except -1 nogil:
     node.tests.improvement = max(task.split.gain, 0.0)
     node.tests.missing_weight = task.split.missing_weight
     builder.limits.spare_leaves -= node.child_count - 1
+    builder.census.nodes += node.child_count
+    builder.census.tests += 1
     return 0
 
 
@@ -211,7 +261,11 @@ cdef inline int assign_rows(Builder builder, const Task* task) except -1 nogil:
             node, &task.sample, builder.partition.branch_at, builder.arena
         )
     if task.split.awaits_threshold:
-        builder.marker.add(node.tests, attribute, &task.sample, task.split.low_count)
+        builder.marker.add(
+            node.tests, attribute.source,
+            row_at(&task.sample, node.tests.column, task.split.low_count - 1),
+            row_at(&task.sample, node.tests.column, task.split.low_count),
+        )
     return 0
 
 
@@ -224,57 +278,23 @@ cdef inline void start_child(Builder builder, const Task* parent, Py_ssize_t bra
     child.next_branch, child.serial = 0, builder.last_serial
 
 
-cdef inline int make_children(
-    Builder builder, const Task* parent, Py_ssize_t first, Py_ssize_t last
-) except -1 nogil:
+cdef inline int make_children(Builder builder, Py_ssize_t first, Py_ssize_t last) except -1 nogil:
     cdef Branch* branches = builder.partition.branches
-    cdef Py_ssize_t branch, largest = first
+    cdef Py_ssize_t branch, final = house(
+        builder.partition, builder.children, builder.dataset.column_count
+    )
     cdef bint is_any_open = False
-    cdef Task* child
-    for branch in range(first, last):
-        if size_of(&branches[branch]) > size_of(&branches[largest]):
-            largest = branch
-    for branch in range(first, last):
-        house(builder, parent, branch, branch == largest and last == parent.split.branch_count)
     move_rows(builder.partition, builder.crew.hand.spare)
     for branch in range(first, last):
-        child = &builder.children[branch]
-        branches[branch].is_open = (
-            summarise(child, builder.dataset, builder.splitter.rules.measure, builder.scratch)
-            and may_split(&builder.limits, child.node, child.depth)
-        )
+        branches[branch].is_open = stays_open(builder, &builder.children[branch])
         is_any_open |= branches[branch].is_open
-        builder.settled_weight += 0 if branches[branch].is_open else child.node.weight
     if not is_any_open:
         return 0
     move_lists(builder.partition, builder.dataset, builder.crew)
-    # The largest is split last, by when its siblings' memory is free again.
-    if branches[largest].is_open:
-        open_node(builder, &builder.children[largest])
-    for branch in range(first, last):
-        if branches[branch].is_open and branch != largest:
+    if branches[final].is_open:
+        open_node(builder, &builder.children[final])
+    # The last in is the first out. Nodes made in the tree's order are quicker to flatten.
+    for branch in reversed(range(first, last)):
+        if branches[branch].is_open and branch != final:
             open_node(builder, &builder.children[branch])
-    return 0
-
-
-cdef inline int house(
-    Builder builder, const Task* parent, Py_ssize_t index, bint inherits
-) except -1 nogil:
-    """Give a child its memory. With divided rows, the parent's has room for only one child."""
-    cdef Branch* branches = builder.partition.branches
-    cdef Task* child = &builder.children[index]
-    cdef Py_ssize_t count = size_of(&branches[index]), column_count = builder.dataset.column_count
-    cdef bint is_regression = parent.sample.labels == NULL
-    if not branches[parent.split.branch_count].count:
-        take_part(&child.sample, &parent.sample, branches[index].start, count)
-    elif inherits:
-        take_part(&child.sample, &parent.sample, 0, count)
-    else:
-        child.storage = <Storage*>allocate(
-            sizeof(Storage) + sample_size(count, column_count, True, is_regression)
-        )
-        child.storage.users = 1
-        child.sample = lay_out(child.storage + 1, count, column_count, True, is_regression)
-        inherit_order(&child.sample, &parent.sample)
-    branches[index].sample = &child.sample
     return 0

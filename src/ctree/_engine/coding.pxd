@@ -10,9 +10,8 @@ cdef int code_levels(
     Attribute* attribute, Py_ssize_t level_count, uint32_t* codes, Py_ssize_t count, Arena arena
 ) except -1 nogil
 # Does the same for those of a range of columns that hold numbers, unless they have more values.
-cdef int code_numbers(
+# It also makes all the sparse lists, which include those of columns with two levels.
+cdef int code_values(
     Attribute* attributes, const Sample* root, Py_ssize_t first, Py_ssize_t last,
-    Py_ssize_t most_values, Arena arena, Watch watch,
+    Py_ssize_t most_values, bint may_be_sparse, Arena arena, Watch watch,
 ) except -1
-# Makes a list of codes sparse, if its column allows. Such are flags and one-hot columns.
-cdef void thin_out(Attribute* attribute, uint32_t* codes, Py_ssize_t count) noexcept nogil

@@ -3,10 +3,12 @@
 from libc.math cimport NAN, isnan
 from libc.stdlib cimport qsort
 
-from ctree._engine.columns cimport BOOL, Column, preload, read_cells
+from ctree._engine.columns cimport BOOL, CACHE_LINE, Column, cell_size_of, preload, read_cells
 from ctree._engine.lexicon cimport GAP_SLOT, Found, Lexicon, enter, list_values, open_lexicon
 from ctree._engine.nodes cimport LEVELS, THRESHOLD
-from ctree._engine.sample cimport TILE_ROWS, end_sparse, is_short, list_of, tile_count, tile_length
+from ctree._engine.sample cimport TILE_ROWS, is_short, list_of, tile_count, tile_length
+from ctree._engine.sparse cimport most_sparse_codes
+from ctree._engine.thinning cimport Common, find_common, finish_sparse, read_uncommon
 
 cdef enum:
     GROUP_COLUMNS = 64
@@ -15,8 +17,11 @@ cdef enum:
 
 cdef struct Coding:
     Attribute* attribute
-    uint32_t* codes  # at first, the slots of the values in the lexicon
     Lexicon lexicon
+    uint32_t* entries  # the column's list
+    Common common
+    uint32_t* codes  # at first, the values' slots in the lexicon; the list itself, if not sparse
+    Py_ssize_t length  # of those
 
 
 cdef int refuse_level(double value) except -1 with gil:
@@ -45,9 +50,9 @@ cdef int code_levels(
     return 0
 
 
-cdef int code_numbers(
+cdef int code_values(
     Attribute* attributes, const Sample* root, Py_ssize_t first, Py_ssize_t last,
-    Py_ssize_t most_values, Arena arena, Watch watch,
+    Py_ssize_t most_values, bint may_be_sparse, Arena arena, Watch watch,
 ) except -1:
     cdef Coding[GROUP_COLUMNS] codings
     cdef Py_ssize_t count, index
@@ -56,16 +61,37 @@ cdef int code_numbers(
         while first < last:
             count = 0
             while first < last and count < GROUP_COLUMNS:
-                if attributes[first].shape == THRESHOLD:
-                    codings[count].attribute = &attributes[first]
-                    codings[count].codes = list_of(root, first)
-                    open_lexicon(&codings[count].lexicon, most_values, scratch)
-                    count += 1
+                codings[count].attribute = &attributes[first]
+                codings[count].entries = list_of(root, first)
+                count += start_coding(&codings[count], root, most_values, may_be_sparse, scratch)
                 first += 1
             for index in range(find_values(codings, count, root.count, watch)):
-                rank_values(&codings[index], root.count, arena, scratch)
+                finish_coding(&codings[index], root, arena, scratch)
             scratch.empty()
     return 0
+
+
+cdef inline bint start_coding(
+    Coding* coding, const Sample* root, Py_ssize_t most_values, bint may_be_sparse, Arena scratch
+) except -1 nogil:
+    """Say if a column's values are to be looked for. Levels are known, so only a flag's are."""
+    cdef bint has_levels = coding.attribute.shape != THRESHOLD
+    coding.common.row, coding.codes, coding.length = -1, coding.entries, 0
+    if has_levels:
+        most_values, may_be_sparse = 2, may_be_sparse and coding.attribute.value_count == 2
+    if may_be_sparse:
+        coding.common = find_common(coding.attribute.source, root.count)
+    if is_thinned(coding):
+        coding.codes = <uint32_t*>scratch.reserve((root.count + 1) * sizeof(uint32_t))
+        most_values = min(most_values, most_sparse_codes(root))
+    elif has_levels:
+        return False
+    open_lexicon(&coding.lexicon, most_values, scratch)
+    return True
+
+
+cdef inline bint is_thinned(const Coding* coding) noexcept nogil:
+    return coding.common.row >= 0
 
 
 cdef Py_ssize_t find_values(
@@ -91,24 +117,55 @@ cdef Py_ssize_t find_values(
 cdef inline void preload_rows(
     const Column* column, Py_ssize_t start, Py_ssize_t end, Py_ssize_t column_count
 ) noexcept nogil:
-    """Preload a row-major table's rows, if so many of its columns are to be read that it pays."""
-    if <Py_ssize_t>sizeof(double) < column.stride <= column_count * 2 * <Py_ssize_t>sizeof(double):
+    """Preload the parts of a row-major table's rows that so many columns from this one take up."""
+    cdef Py_ssize_t row, size = column_count * cell_size_of(column) + CACHE_LINE
+    if column.stride <= <Py_ssize_t>sizeof(double):
+        return
+    if column.stride <= 2 * size:
         preload(column.start + start * column.stride, (end - start - 1) * column.stride)
+    else:
+        for row in range(start, end - 1):
+            preload(column.start + row * column.stride, size)
 
 
 cdef inline bint find_in_tile(Coding* coding, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
+    cdef const Column* source = coding.attribute.source
     cdef double[GROUP_ROWS] values
-    read_cells(coding.attribute.source, start, end - start, values)
-    return enter(&coding.lexicon, values, end - start, coding.codes + start)
+    cdef Py_ssize_t first = coding.length, count = end - start
+    if is_thinned(coding):
+        count = read_uncommon(source, coding.common, start, end, coding.entries + first, values)
+    else:
+        read_cells(source, start, count, values)
+    coding.length += count
+    return not count or enter(&coding.lexicon, values, count, coding.codes + first)
 
 
-cdef int rank_values(Coding* coding, Py_ssize_t count, Arena arena, Arena scratch) except -1 nogil:
+cdef int finish_coding(
+    Coding* coding, const Sample* root, Arena arena, Arena scratch
+) except -1 nogil:
+    cdef Attribute* attribute = coding.attribute
+    if not is_thinned(coding):
+        return rank_values(coding, coding.length, arena, scratch)
+    cdef uint32_t* common_code = coding.codes + coding.length
+    if not (
+        enter(&coding.lexicon, &coding.common.value, 1, common_code)
+        and rank_values(coding, coding.length + 1, arena, scratch)
+    ):
+        return 0
+    attribute.is_sparse, attribute.common_code, attribute.variety = True, common_code[0], 0
+    return finish_sparse(root, coding.entries, coding.codes, coding.length, scratch)
+
+
+cdef bint rank_values(Coding* coding, Py_ssize_t count, Arena arena, Arena scratch) except -1 nogil:
     """Replace the slots by the order of their values, unless those are too many after all."""
     cdef Lexicon* lexicon = &coding.lexicon
     cdef Found* found = <Found*>scratch.reserve((lexicon.most_values + 1) * sizeof(Found))
     cdef Py_ssize_t index, value_count = list_values(lexicon, found)
     if value_count > lexicon.most_values:
-        return 0
+        return False
+    for index in range(value_count):
+        if coding.attribute.shape != THRESHOLD and found[index].value not in (0, 1):
+            refuse_level(found[index].value)
     qsort(found, value_count, sizeof(Found), compare_values)
     reserve_values(coding.attribute, value_count, arena)
     coding.attribute.has_gaps = lexicon.is_taken[GAP_SLOT]
@@ -119,7 +176,7 @@ cdef int rank_values(Coding* coding, Py_ssize_t count, Arena arena, Arena scratc
         coding.attribute.values[index], ranks[found[index].slot] = found[index].value, index
     for index in range(count):
         codes[index] = ranks[codes[index]]
-    return 0
+    return True
 
 
 cdef int reserve_values(Attribute* attribute, Py_ssize_t count, Arena arena) except -1 nogil:
@@ -128,21 +185,6 @@ cdef int reserve_values(Attribute* attribute, Py_ssize_t count, Arena arena) exc
     attribute.value_count, attribute.has_many_ties = count, True
     attribute.variety = count if attribute.shape != LEVELS and is_short(count) else 0
     return 0
-
-
-cdef void thin_out(Attribute* attribute, uint32_t* codes, Py_ssize_t count) noexcept nogil:
-    cdef Py_ssize_t position, length = 0
-    cdef uint32_t ones = 0, is_rare
-    if attribute.values == NULL or attribute.value_count > 2 or attribute.has_gaps:
-        return
-    for position in range(count):
-        ones += codes[position]
-    cdef uint32_t common_code = ones > count // 2
-    for position in range(count):
-        is_rare, codes[length] = codes[position] ^ common_code, position
-        length += is_rare
-    end_sparse(codes, length, count)
-    attribute.is_sparse, attribute.rare_code, attribute.variety = True, not common_code, 0
 
 
 cdef int compare_values(const void* first, const void* second) noexcept nogil:

@@ -40,6 +40,12 @@ cdef inline double read_cell(const Column* column, Py_ssize_t row) noexcept nogi
     return ((<const uint8_t*>cell)[0] + 255) >> 8  # a comparison would be compiled as a branch
 
 
+cdef inline Py_ssize_t cell_size_of(const Column* column) noexcept nogil:
+    if column.cell_type == UINT8 or column.cell_type == BOOL:
+        return 1
+    return 4 if column.cell_type == FLOAT32 or column.cell_type == INT32 else 8
+
+
 # Reads a range of rows. In a loop of their own, cache misses overlap and neighbours go together.
 cdef void read_cells(
     const Column* column, Py_ssize_t first_row, Py_ssize_t count, double* values

@@ -8,7 +8,7 @@ from ctree._engine.columns cimport read_cell
 from ctree._engine.impurity cimport CLASSES, ROWS, SQUARES, SUM, WEIGHT
 from ctree._engine.memory cimport Arena
 from ctree._engine.sample cimport (
-    SHORT_BITS, Attribute, Sample, position_mask, ranks_as_gap, weight_at,
+    SHORT_BITS, Attribute, Sample, has_ranks, position_mask, ranks_as_gap, weight_at,
 )
 
 
@@ -39,6 +39,7 @@ cdef class Counter:
     cdef uint64_t* code_bits
     cdef uint64_t* word_bits  # which words of code_bits are in use
     cdef uint32_t* present
+    cdef double* rest  # the statistics of the rows that a sparse list leaves out
     cdef Arena arena
 
     # `total` is the statistics of the whole sample. The table holds until the next call.
@@ -82,7 +83,7 @@ cdef inline double sorted_value(
 cdef inline bint is_gap(
     const Attribute* attribute, const Sample* sample, uint32_t entry
 ) noexcept nogil:
-    if sample.has_ranks:
+    if has_ranks(sample):
         return ranks_as_gap(attribute, entry)
     return isnan(value_at(attribute, sample, entry))
 

@@ -3,11 +3,10 @@
 cimport cython
 from libc.stdint cimport int32_t, uint16_t
 
-from ctree._engine.impurity cimport clear, copy, subtract
 from ctree._engine.packing cimport Codes, code_at, codes_of
+from ctree._engine.runs cimport group_above_pile, group_sorted, group_sparse_codes
 from ctree._engine.sample cimport (
-    TILE_ROWS, add_row, is_sorted, position_mask, sparse_length, take_part, tile_count, tile_length,
-    width_of,
+    TILE_ROWS, add_row, is_sorted, take_part, tile_count, tile_length, width_of,
 )
 
 ctypedef fused Count:
@@ -42,6 +41,7 @@ cdef class Counter:
         self.code_bits = <uint64_t*>self.arena.reserve_zeros((most_codes // 64 + 1) * 8)
         self.word_bits = <uint64_t*>self.arena.reserve_zeros((most_codes // 4096 + 1) * 8)
         self.present = <uint32_t*>self.arena.reserve((most_codes + 1) * sizeof(uint32_t))
+        self.rest = self.arena.doubles(width)
         self.table.values = self.arena.doubles(longest)
         self.table.statistics = self.arena.doubles(longest * width)
 
@@ -49,10 +49,12 @@ cdef class Counter:
         self, const Attribute* attribute, const Sample* sample, const uint32_t* entries,
         const double* total,
     ) noexcept nogil:
-        if attribute.is_sparse:
-            tabulate_sparse(&self.table, attribute, sample, entries, total)
+        if attribute.is_sparse and attribute.values == NULL:
+            group_above_pile(&self.table, attribute, sample, entries, total, self.rest)
+        elif attribute.is_sparse:
+            group_sparse_codes(&self.table, attribute, sample, entries, total, self.rest)
         elif is_sorted(attribute, sample):
-            group_sorted(&self.table, attribute, sample, entries)
+            group_sorted(&self.table, attribute, sample, entries, sample.count)
         else:
             tabulate_codes(self, attribute, sample)
         return &self.table
@@ -102,32 +104,6 @@ cdef struct Moments:
     double weight
     double total
     double squares
-
-
-cdef inline void tabulate_sparse(
-    Table* table, const Attribute* attribute, const Sample* sample, const uint32_t* entries,
-    const double* total,
-) noexcept nogil:
-    """Count the rare value's rows; the other's are the rest."""
-    cdef Py_ssize_t index, code, width = width_of(sample)
-    cdef Py_ssize_t length = sparse_length(entries, sample.count)
-    cdef double* rare = table.statistics + attribute.rare_code * width
-    cdef double* common = table.statistics + (1 - attribute.rare_code) * width
-    clear(table.statistics, 3 * width)
-    if sample.weights == NULL:
-        add_rows(sample, entries, length, rare)
-    else:
-        for index in range(length):  # this way, rows without a vote on surrogates do not count
-            add_row(sample, entries[index], rare)
-    table.count = 0
-    if 0 < rare[ROWS] < total[ROWS]:
-        subtract(common, total, rare, width)
-        table.count, table.values[0], table.values[1] = 2, attribute.values[0], attribute.values[1]
-    else:
-        code = attribute.rare_code if rare[ROWS] else 1 - attribute.rare_code
-        table.count, table.values[0] = 1, attribute.values[code]
-        copy(table.statistics, total, width)
-        clear(table.statistics + width, width)
 
 
 cdef inline void tabulate_codes(
@@ -253,26 +229,3 @@ cdef inline Py_ssize_t take_lowest_bit(uint64_t* bits) noexcept nogil:
     cdef uint64_t lowest = bits[0] & (~bits[0] + 1)
     bits[0] ^= lowest
     return EXPONENTS[(lowest * DE_BRUIJN) >> 58]
-
-
-cdef void group_sorted(
-    Table* table, const Attribute* attribute, const Sample* sample, const uint32_t* positions
-) noexcept nogil:
-    cdef Py_ssize_t index, width = width_of(sample)
-    cdef Py_ssize_t known = count_known(attribute, sample, positions)
-    cdef double* statistics = table.statistics
-    cdef double* values = table.values
-    # Read in a loop of their own, the values' cache misses overlap.
-    for index in range(known):
-        values[index] = sorted_value(attribute, sample, positions[index])
-    table.count = 0
-    clear(statistics, width)
-    for index in range(sample.count):
-        add_row(sample, positions[index] & position_mask(sample), statistics)
-        if index >= known or not statistics[ROWS]:
-            continue
-        if index + 1 == known or values[index] != values[index + 1]:
-            values[table.count] = values[index]
-            table.count += 1
-            statistics += width
-            clear(statistics, width)

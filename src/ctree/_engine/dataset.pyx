@@ -4,7 +4,7 @@ cimport cython
 from libc.math cimport INFINITY, floor, isfinite
 from libc.stdint cimport UINT16_MAX, UINT32_MAX, int32_t, uint8_t, uint64_t
 
-from ctree._engine.coding cimport code_levels, code_numbers, thin_out
+from ctree._engine.coding cimport code_levels, code_values
 from ctree._engine.impurity cimport (
     CLASSES, ENTROPY, SQUARED_ERROR, TARGET_WIDTH, class_term, x_log_x,
 )
@@ -13,9 +13,10 @@ from ctree._engine.keying cimport spread_keys, write_keys
 from ctree._engine.nodes cimport LEVELS, ORDER
 from ctree._engine.packing cimport pack_codes
 from ctree._engine.sample cimport (
-    CROWDED, GAP_KEY, MANY, Packing, is_keyed, is_sorted, lay_out, list_of, sample_size,
+    CROWDED, GAP_KEY, MANY, Packing, has_ranks, is_keyed, lay_out, list_of, sample_size,
 )
 from ctree._engine.sorting cimport sort_list
+from ctree._engine.thinning cimport drop_pile, rests_on_pile
 from ctree._engine.watch cimport Watch
 
 import numpy as np
@@ -78,18 +79,17 @@ cdef class Dataset:
         self.owners.append(arena)
         first = max(first, 0)
         last = max(min(last, self.column_count), first)
+        code_values(
+            self.attributes, &self.root, first, last, self.table_values, self.may_be_sparse, arena,
+            watch,
+        )
         for column in range(first, last):
             attribute, level_count = &self.attributes[column], self.level_counts[column]
-            if level_count > 0:
+            if level_count > 0 and not attribute.is_sparse:
                 with nogil:
                     code_levels(attribute, level_count, list_of(&self.root, column), count, arena)
                     watch.tick(count)
-        code_numbers(self.attributes, &self.root, first, last, self.table_values, arena, watch)
         with nogil:
-            for column in range(first, last):
-                if self.may_be_sparse:
-                    thin_out(&self.attributes[column], list_of(&self.root, column), count)
-                    watch.tick(count)
             pack_codes(self.attributes, &self.root, first, last)
             write_keys(self.attributes, &self.root, first, last, watch)
         order_keys(self, first, last, arena, watch)
@@ -166,30 +166,43 @@ cdef int start_attribute(Dataset dataset, Py_ssize_t column, bint is_ordered) ex
     attribute.packing, attribute.keying.pile_key = Packing(column, 0, UINT32_MAX), GAP_KEY
     if dataset.level_counts[column] > 0:
         attribute.shape = ORDER if is_ordered else LEVELS
+        attribute.value_count = dataset.level_counts[column]
     return 0
 
 
 cdef int order_keys(
     Dataset dataset, Py_ssize_t first, Py_ssize_t last, Arena arena, Watch watch
 ) except -1:
-    """Make a range of columns' keys ready for bins, or else sort by them."""
-    cdef const Sample* root = &dataset.root
+    """Make some columns' keys ready for bins, or else into sorted or sparse lists."""
     cdef Arena scratch = Arena()
-    cdef uint64_t* pairs = <uint64_t*>scratch.reserve_large(2 * root.count * sizeof(uint64_t))
-    cdef Attribute* attribute
-    cdef Py_ssize_t column, count = root.count
+    cdef Py_ssize_t column, count = dataset.row_count
+    cdef uint64_t* pairs = <uint64_t*>scratch.reserve_large(2 * count * sizeof(uint64_t))
     with nogil:
         for column in range(first, last):
-            attribute = &dataset.attributes[column]
-            if attribute.keying.is_crowded and dataset.sorts_crowds:
-                attribute.variety = CROWDED
-            if is_keyed(attribute, root):
-                spread_keys(attribute, list_of(root, column), count)
-            elif is_sorted(attribute, root):
-                if not root.has_ranks:
-                    attribute.twins = <uint8_t*>arena.reserve_zeros(count // 8 + 1)
-                attribute.has_many_ties = sort_list(attribute, root, list_of(root, column), pairs)
-            watch.tick(count)
+            if dataset.attributes[column].values == NULL:
+                order_column(dataset, column, pairs, arena)
+                watch.tick(count)
+    return 0
+
+
+cdef inline int order_column(
+    Dataset dataset, Py_ssize_t column, uint64_t* pairs, Arena arena
+) except -1 nogil:
+    cdef const Sample* root = &dataset.root
+    cdef Attribute* attribute = &dataset.attributes[column]
+    cdef uint32_t* keys = list_of(root, column)
+    cdef bint is_thinned = dataset.may_be_sparse and rests_on_pile(attribute, keys, root.count)
+    if attribute.keying.is_crowded and dataset.sorts_crowds:
+        attribute.variety = CROWDED
+    if is_keyed(attribute, root) and not is_thinned:
+        spread_keys(attribute, keys, root.count)
+        return 0
+    if not has_ranks(root):
+        attribute.twins = <uint8_t*>arena.reserve_zeros(root.count // 8 + 1)
+    if is_thinned:
+        drop_pile(attribute, root, keys, pairs)
+    else:
+        attribute.has_many_ties = sort_list(attribute, root, keys, pairs)
     return 0
 
 

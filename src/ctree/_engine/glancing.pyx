@@ -5,13 +5,17 @@ from libc.stdint cimport uint32_t
 
 from ctree._engine.counting cimport add_rows
 from ctree._engine.impurity cimport clear
-from ctree._engine.judging cimport gain_of
-from ctree._engine.sample cimport is_sorted, list_of, ranks_as_gap, ranks_differ, sparse_length
+from ctree._engine.judging cimport gain_of, promise_of
+from ctree._engine.sample cimport is_sorted, list_of, ranks_as_gap, ranks_differ
 from ctree._engine.scanning cimport block_rows_for
 from ctree._engine.screening cimport (
     LONGEST_STRETCH, MOST_CLASSES_IN_LANES, MOST_LANES, Lane, Screen, drop_ties, prepare_screen,
     renew_lanes, run_four_lanes, run_screen,
 )
+from ctree._engine.sparse cimport code_of, lists_gaps, sparse_length
+
+cdef enum:
+    MOST_TAILS = 8  # for more, a scan is as quick
 
 
 cdef struct Glance:
@@ -66,16 +70,44 @@ cdef inline bint suits_lanes(const Sample* sample) noexcept nogil:
 
 
 cdef inline void weigh_sparse(Glance* state, Py_ssize_t column) noexcept nogil:
-    """Work out the gain of a column's only cut."""
-    cdef Scan* scan = state.scan
+    """Put a ceiling on a column, unless only a search can."""
+    cdef const Attribute* attribute = &state.attributes[column]
     cdef const uint32_t* entries = list_of(state.sample, column)
     cdef Py_ssize_t length = sparse_length(entries, state.sample.count)
-    cdef double gain = -INFINITY
-    if 0 < length < state.sample.count:
-        clear(scan.low, scan.judge.measure.width)
-        add_rows(state.sample, entries, length, scan.low)
-        gain = gain_of(&scan.judge.measure, scan.whole, scan.low, scan.high)
-    set_ceiling(state, column, gain)
+    if not length:
+        state.ceilings[column] = -INFINITY
+    elif has_few_tails(attribute, state.sample, entries, length):
+        set_ceiling(state, column, bound_tails(state, entries, length))
+
+
+cdef inline bint has_few_tails(
+    const Attribute* attribute, const Sample* sample, const uint32_t* entries, Py_ssize_t length
+) noexcept nogil:
+    """Say if each cut has on one side just a *tail*: the list from some value to its end."""
+    if attribute.values == NULL:
+        return length <= MOST_TAILS
+    return not lists_gaps(attribute, sample, entries) and (
+        attribute.value_count == 2 or code_of(sample, entries[0]) > attribute.common_code
+    )
+
+
+cdef inline double bound_tails(
+    const Glance* state, const uint32_t* entries, Py_ssize_t end
+) noexcept nogil:
+    cdef Scan* scan = state.scan
+    cdef double bound, ceiling = -INFINITY
+    cdef Py_ssize_t start
+    clear(scan.low, scan.judge.measure.width)
+    while end:
+        start = end - 1 if ranks_differ(entries[0], entries[end - 1]) else 0
+        while start and not ranks_differ(entries[start - 1], entries[start]):
+            start -= 1
+        add_rows(state.sample, entries + start, end - start, scan.low)
+        bound = promise_of(scan.whole, scan.low)
+        if bound > state.bar:
+            bound = gain_of(&scan.judge.measure, scan.whole, scan.low, scan.high)
+        ceiling, end = max(bound, ceiling), start
+    return ceiling
 
 
 cdef inline void line_up(Glance* state, Py_ssize_t column) noexcept nogil:

@@ -100,7 +100,7 @@ def _prepare(
         tuning.table_values,
         sorts_root=is_shared or _sorts_root(training, recipe, tuning),
         sorts_crowds=tuning.sorted_rows is None,
-        may_be_sparse=_survives_subtraction(training, recipe),
+        may_be_sparse=tuning.table_values != 0 and _survives_subtraction(training, recipe),
     )
     is_large = dataset.row_count * dataset.column_count >= tuning.parallel_cells
     team = Team(threads if is_large else 1)

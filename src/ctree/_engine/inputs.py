@@ -99,7 +99,8 @@ class Recipe(NamedTuple):
 class Tuning(NamedTuple):
     """When each fast path applies. No setting changes the tree, so tests force each in turn."""
 
-    table_values: int | None = None  # count numbers with at most this many values; key the rest
+    # Count numbers with at most this many values, and key the rest. At 0, no list is sparse either.
+    table_values: int | None = None
     block_rows: int | None = None  # rows per block or bin that may be skipped; 0 for no blocks
     parallel_cells: int = 100_000  # work on fewer cells than this stays on one thread
     sorted_rows: int | None = None  # sort the numbers of nodes with at most this many rows

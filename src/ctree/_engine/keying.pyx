@@ -20,6 +20,7 @@ cdef enum:
     SAMPLED_KEYS = 64
     FEWEST_IN_PILE = 4  # among them
     MOST_REPEATS = 16  # among them, outside the pile
+    FEWEST_ROWS_TO_THIN = 1000  # fewer do not repay the search for a pile, if they are sorted
     # A *band* is the keys that share their top bits: an eighth of the span from x to 2x.
     BAND_BITS = 20
     BAND_COUNT = 1 << (32 - BAND_BITS)
@@ -38,9 +39,10 @@ cdef int write_keys(
 ) except -1 nogil:
     cdef Py_ssize_t column, tile, start, length
     for column in range(first, last):
-        if attributes[column].values == NULL:
-            start_keying(&attributes[column].keying, attributes[column].source, root.count)
-        if is_keyed(&attributes[column], root):
+        if attributes[column].values != NULL:
+            continue
+        start_keying(&attributes[column].keying, attributes[column].source, root.count)
+        if is_keyed(&attributes[column], root) or root.count >= FEWEST_ROWS_TO_THIN:
             find_piles(&attributes[column], root.count)
     for tile in range(tile_count(root.count)):
         start, length = tile * TILE_ROWS, tile_length(root.count, tile)

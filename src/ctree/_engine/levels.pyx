@@ -4,13 +4,11 @@ from libc.math cimport INFINITY, NAN, fabs, rint, sqrt
 from libc.stdlib cimport qsort
 
 from ctree._engine.impurity cimport (
-    ROWS, SQUARED_ERROR, WEIGHT, Measure, add, clear, cost_of, subtract, x_log_x,
+    ROWS, SQUARED_ERROR, WEIGHT, add, clear, cost_of, subtract, x_log_x,
 )
-from ctree._engine.judging cimport (
-    EPSILON, LEARN, Judge, deviation_of, gain_of, is_large_enough, promise_of,
-)
+from ctree._engine.judging cimport EPSILON, LEARN, Judge, deviation_of, is_large_enough
 from ctree._engine.nodes cimport STOP
-from ctree._engine.scanning cimport begin, least_promise, offer, scan_groups
+from ctree._engine.scanning cimport begin, scan_groups, try_side
 
 cdef enum:
     MOST_LEVELS_TO_EXHAUST = 12
@@ -93,7 +91,6 @@ cdef void adopt_subsets(
 
 cdef void try_every_subset(Scan* scan, const Groups* groups, int32_t* branches) noexcept nogil:
     """Go through the subsets in Gray-code order, so that each differs from the last by a level."""
-    cdef const Measure* measure = &scan.judge.measure
     cdef unsigned int step, subset = 0, best_subset = 0
     cdef Py_ssize_t index
     clear(scan.low, groups.width)
@@ -106,9 +103,7 @@ cdef void try_every_subset(Scan* scan, const Groups* groups, int32_t* branches) 
             add(scan.low, group_at(groups, index), groups.width)
         else:
             subtract(scan.low, scan.low, group_at(groups, index), groups.width)
-        if promise_of(scan.whole, scan.low) <= least_promise(scan):
-            continue
-        if offer(scan, gain_of(measure, scan.whole, scan.low, scan.high), scan.low, 0):
+        if try_side(scan, scan.low, 0):
             best_subset = subset
     for index in range(groups.count):
         branches[index] = not best_subset >> index & 1

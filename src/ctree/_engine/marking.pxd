@@ -6,7 +6,6 @@ from libc.stdint cimport uint32_t
 
 from ctree._engine.columns cimport Column
 from ctree._engine.nodes cimport Test
-from ctree._engine.sample cimport Attribute, Sample
 
 
 cdef enum:
@@ -27,6 +26,6 @@ cdef class Marker:
 
     # The test gets its threshold at the latest from the next call of `mark_all`.
     cdef void add(
-        self, Test* test, const Attribute* attribute, const Sample* sample, Py_ssize_t low_count
+        self, Test* test, const Column* source, uint32_t low_row, uint32_t high_row
     ) noexcept nogil
     cdef void mark_all(self) noexcept nogil

@@ -3,7 +3,6 @@
 cimport cython
 
 from ctree._engine.columns cimport read_cell
-from ctree._engine.sample cimport list_of, position_mask
 from ctree._engine.thresholds cimport threshold_between
 
 
@@ -15,14 +14,10 @@ cdef class Marker:
         self.rounds_up = rounds_up
 
     cdef void add(
-        self, Test* test, const Attribute* attribute, const Sample* sample, Py_ssize_t low_count
+        self, Test* test, const Column* source, uint32_t low_row, uint32_t high_row
     ) noexcept nogil:
-        cdef const uint32_t* entries = list_of(sample, test.column) + low_count - 1
         cdef Unmarked* unmarked = &self.waiting[self.count]
-        cdef int side
-        unmarked.test, unmarked.source = test, attribute.source
-        for side in range(2):
-            unmarked.rows[side] = sample.rows[entries[side] & position_mask(sample)]
+        unmarked.test, unmarked.source, unmarked.rows = test, source, [low_row, high_row]
         self.count += 1
         if self.count == MOST_UNMARKED:
             self.mark_all()

@@ -7,8 +7,9 @@ from ctree._engine.crew cimport Hand, Errand, carry_out
 from ctree._engine.nodes cimport BLEND
 from ctree._engine.partition cimport Branch, size_of
 from ctree._engine.sample cimport (
-    Attribute, end_sparse, is_sorted, list_of, position_mask, ranks_differ, sparse_length,
+    Attribute, has_ranks, is_sorted, list_of, position_mask, ranks_differ,
 )
+from ctree._engine.sparse cimport end_sparse, sparse_length
 
 ctypedef fused Item:
     uint32_t
@@ -77,7 +78,7 @@ cdef inline void move_list(
         deal_entries(partition, column, attribute.is_sparse, spare)
     elif attribute.is_sparse:
         halve_sparse(partition, entries, spare)
-    elif not partition.parent.has_ranks:  # given constant masks, the loop is shorter
+    elif not has_ranks(&partition.parent):  # given constant masks, the loop is shorter
         halve_entries(partition, entries, count, UINT32_MAX, spare)
     elif ranks_differ(entries[0], entries[count - 1]):
         halve_entries(partition, entries, count, UINT16_MAX, spare)
@@ -135,7 +136,9 @@ cdef inline void halve_sparse(
     cdef const Branch* back = &partition.branches[1 - partition.front]
     cdef Py_ssize_t length = sparse_length(entries, partition.parent.count), back_length = 0
     if length:
-        back_length = halve_entries(partition, entries, length, UINT32_MAX, spare)
+        back_length = halve_entries(
+            partition, entries, length, position_mask(&partition.parent), spare
+        )
     end_sparse(entries, length - back_length, back.start)
     end_sparse(entries + back.start, back_length, back.count)
 

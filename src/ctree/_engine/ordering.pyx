@@ -5,7 +5,9 @@ the rows. A sort costs as much as several levels of either, and pays only if eno
 """
 
 from ctree._engine.crew cimport Errand, Hand, Job, carry_out
-from ctree._engine.sample cimport CROWDED, MANY, Attribute, Sample, is_short, is_sorted, list_of
+from ctree._engine.sample cimport (
+    CROWDED, MANY, SHORT_BITS, Attribute, Sample, has_ranks, is_short, is_sorted, list_of,
+)
 from ctree._engine.sorting cimport rank_list, sort_list
 
 cdef enum:
@@ -29,9 +31,9 @@ cdef struct Change:
 cdef int order_lists(Task* task, Py_ssize_t levels_left, Splitter splitter) except -1 nogil:
     cdef Py_ssize_t least_sorted = least_worth_sorting(task, levels_left, splitter)
     cdef Change change = Change(splitter.dataset.attributes, &task.sample, least_sorted, False)
-    if is_short(task.sample.count) and not task.sample.has_ranks:
+    if is_short(task.sample.count) and not has_ranks(&task.sample):
         for_each_column(splitter, rank_column, &change)
-        task.sample.has_ranks = True
+        task.sample.position_bits = SHORT_BITS
     if least_sorted < task.sample.least_sorted:
         for_each_column(splitter, sort_column, &change)
         change.sorts_hosts = True  # last, since they hold the others' codes
@@ -74,7 +76,7 @@ cdef inline Py_ssize_t least_worth_sorting(
 
 cdef int rank_column(void* owner, Hand hand, Py_ssize_t column) except -1 nogil:
     cdef const Change* change = <Change*>owner
-    if is_sorted(&change.attributes[column], change.sample):
+    if change.attributes[column].is_sparse or is_sorted(&change.attributes[column], change.sample):
         rank_list(&change.attributes[column], change.sample, list_of(change.sample, column))
     return 0
 

@@ -1,13 +1,15 @@
 """Work out which branch of a split each row takes, and where among its rows it will be."""
 
 cimport cython
+from libc.string cimport memset
 
 from ctree._engine.counting cimport count_known, value_at
-from ctree._engine.nodes cimport BLEND, LEVELS, branch_of
+from ctree._engine.nodes cimport BLEND, LEVELS, NO_VALUE, branch_of
 from ctree._engine.packing cimport Codes, code_at, codes_of
 from ctree._engine.sample cimport (
-    GAP_KEY, is_exact_key, is_keyed, is_sorted, list_of, position_mask, sparse_length, weight_at,
+    GAP_KEY, is_exact_key, is_keyed, is_sorted, list_of, position_mask, weight_at,
 )
+from ctree._engine.sparse cimport code_of, end_of_run, sparse_length
 
 
 @cython.final
@@ -30,8 +32,10 @@ cdef class Partition:
     ) noexcept nogil:
         """Apply a test through its column's list, which is nearer in memory than the values."""
         self.parent = parent[0]
-        if attribute.is_sparse:
-            compare_sparse(self, attribute, test)
+        if attribute.is_sparse and attribute.values == NULL:
+            compare_sparse_places(self, list_of(parent, test.column), split.low_count)
+        elif attribute.is_sparse:
+            compare_sparse_codes(self, attribute, test, missing_branch)
         elif is_sorted(attribute, parent):
             compare_places(
                 self, attribute, list_of(parent, test.column), split.low_count, missing_branch
@@ -88,17 +92,33 @@ cdef inline void compare_places(
         branch_at[entries[index] & mask] = index >= low_count if index < known else missing_branch
 
 
-cdef inline void compare_sparse(
-    Partition partition, const Attribute* attribute, const Test* test
+cdef inline void compare_sparse_places(
+    Partition partition, const uint32_t* entries, Py_ssize_t low_count
 ) noexcept nogil:
-    cdef const uint32_t* entries = list_of(&partition.parent, test.column)
     cdef int32_t* branch_at = partition.branch_at
-    cdef int32_t rare_branch = branch_of(test, attribute.values[attribute.rare_code])
+    cdef uint32_t mask = position_mask(&partition.parent)
     cdef Py_ssize_t index
-    for index in range(partition.parent.count):
-        branch_at[index] = 1 - rare_branch
-    for index in range(sparse_length(entries, partition.parent.count)):
-        branch_at[entries[index]] = rare_branch
+    memset(branch_at, 0, partition.parent.count * sizeof(int32_t))
+    for index in range(low_count, sparse_length(entries, partition.parent.count)):
+        branch_at[entries[index] & mask] = 1
+
+
+cdef inline void compare_sparse_codes(
+    Partition partition, const Attribute* attribute, const Test* test, int32_t missing_branch
+) noexcept nogil:
+    cdef const Sample* parent = &partition.parent
+    cdef const uint32_t* entries = list_of(parent, test.column)
+    cdef int32_t* branch_at = partition.branch_at
+    cdef int32_t branch = branch_of(test, attribute.values[attribute.common_code])
+    cdef uint32_t mask = position_mask(parent)
+    cdef Py_ssize_t index, start, end = 0, length = sparse_length(entries, parent.count)
+    for index in range(parent.count):
+        branch_at[index] = branch
+    while end < length:
+        start, end = end, end_of_run(parent, entries, end, length)
+        branch = branch_of(test, attribute.values[code_of(parent, entries[start])])
+        for index in range(start, end):
+            branch_at[entries[index] & mask] = missing_branch if branch == NO_VALUE else branch
 
 
 cdef inline void compare_codes(

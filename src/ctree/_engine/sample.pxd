@@ -4,7 +4,7 @@
 # deeper the node, the smaller the memory that its search touches. It also lets a row that is
 # divided among branches have a different weight in each.
 
-from libc.stdint cimport UINT32_MAX, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
 from ctree._engine.columns cimport Column
 from ctree._engine.impurity cimport CLASSES, ROWS, SQUARES, SUM, TARGET_WIDTH, WEIGHT
@@ -13,7 +13,6 @@ from ctree._engine.nodes cimport Shape
 
 cdef enum:
     GAP_KEY = 0xFFFFFFFF
-    UNFILLED = 0x80000000
     SHORT_BITS = 16  # a *short* sample has positions that fit in these
     GAP_RANK = (1 << SHORT_BITS) - 1  # in a column that was keyed
     TILE_ROWS = 512  # few enough to stay in the cache from one pass over them to the next
@@ -45,8 +44,7 @@ cdef struct Attribute:
     #   keyed, if values is NULL: for each position its key, and GAP_KEY for a gap;
     #   sorted: the positions in ascending order of value, gaps last. In a short sample an entry has
     #     a *rank* above its position, which equal values share: the code, if the column was coded.
-    #   sparse, if it has at most two values and no gaps: the positions of the rare one. If they do
-    #     not fill the list, its last entry is their number, marked UNFILLED.
+    #   sparse: sorted, and without the rows of one common value; see sparse.pxd.
     # A coded or keyed list may come to be sorted, and then so are those of all the nodes below.
     const Column* source
     Shape shape
@@ -58,7 +56,7 @@ cdef struct Attribute:
     double* values  # ascending, then NaN
     Packing packing
     bint is_sparse
-    int rare_code  # the one that a sparse list lists; rare at the root, if not at every node
+    uint32_t common_code  # that a sparse list leaves out; common at the root, if not at every node
 
     Keying keying
     # A bit by row, clear if no other row has its value. It stands in for ranks, so it is NULL
@@ -73,8 +71,9 @@ cdef struct Sample:
     uint32_t* lists
     Py_ssize_t list_stride
     Py_ssize_t least_sorted  # the lists of columns with this variety or more are sorted
-    # Its sorted lists carry ranks. Once `order_lists` has run, that is so exactly if it is short.
-    bint has_ranks
+    # Those of an entry that hold its position. They are the root's, until `order_lists` finds the
+    # sample short and leaves it SHORT_BITS.
+    int position_bits
 
     # Outcomes, filled anew at each node. One of the two is NULL.
     uint16_t* labels  # numbered among the classes present, so absent ones cost nothing
@@ -92,7 +91,7 @@ cdef inline bint has_keys(const Sample* sample) noexcept nogil:
 
 
 cdef inline bint is_keyed(const Attribute* attribute, const Sample* sample) noexcept nogil:
-    return attribute.values == NULL and not is_sorted(attribute, sample)
+    return attribute.values == NULL and not (attribute.is_sparse or is_sorted(attribute, sample))
 
 
 cdef inline bint is_exact_key(const Attribute* attribute, uint32_t key) noexcept nogil:
@@ -111,9 +110,13 @@ cdef inline Py_ssize_t tile_length(Py_ssize_t row_count, Py_ssize_t tile) noexce
     return min(row_count - tile * TILE_ROWS, <Py_ssize_t>TILE_ROWS)
 
 
+cdef inline bint has_ranks(const Sample* sample) noexcept nogil:
+    """Say if its sorted lists carry ranks."""
+    return sample.position_bits == SHORT_BITS
+
+
 cdef inline uint32_t position_mask(const Sample* sample) noexcept nogil:
-    """Return the bits of a sorted list's entries that hold the position."""
-    return (1 << SHORT_BITS) - 1 if sample.has_ranks else UINT32_MAX
+    return (<uint32_t>1 << sample.position_bits) - 1
 
 
 cdef inline bint ranks_differ(uint32_t entry, uint32_t other) noexcept nogil:
@@ -122,15 +125,6 @@ cdef inline bint ranks_differ(uint32_t entry, uint32_t other) noexcept nogil:
 
 cdef inline bint ranks_as_gap(const Attribute* attribute, uint32_t entry) noexcept nogil:
     return entry >> SHORT_BITS == (GAP_RANK if attribute.values == NULL else attribute.value_count)
-
-
-cdef inline Py_ssize_t sparse_length(const uint32_t* entries, Py_ssize_t count) noexcept nogil:
-    return entries[count - 1] ^ UNFILLED if entries[count - 1] & UNFILLED else count
-
-
-cdef inline void end_sparse(uint32_t* entries, Py_ssize_t length, Py_ssize_t count) noexcept nogil:
-    if length < count:
-        entries[count - 1] = UNFILLED | length
 
 
 cdef inline void mark_twin(const Attribute* attribute, uint32_t row) noexcept nogil:
@@ -143,6 +137,13 @@ cdef inline bint may_have_twin(const Attribute* attribute, uint32_t row) noexcep
 
 cdef inline uint32_t* list_of(const Sample* sample, Py_ssize_t column) noexcept nogil:
     return sample.lists + column * sample.list_stride
+
+
+cdef inline uint32_t row_at(
+    const Sample* sample, Py_ssize_t column, Py_ssize_t place
+) noexcept nogil:
+    """Return the training row at a place in a sorted list."""
+    return sample.rows[list_of(sample, column)[place] & position_mask(sample)]
 
 
 cdef inline double weight_at(const Sample* sample, Py_ssize_t position) noexcept nogil:
@@ -181,7 +182,7 @@ cdef inline void take_part(
 
 
 cdef inline void inherit_order(Sample* sample, const Sample* parent) noexcept nogil:
-    sample.least_sorted, sample.has_ranks = parent.least_sorted, parent.has_ranks
+    sample.least_sorted, sample.position_bits = parent.least_sorted, parent.position_bits
 
 
 cdef inline Py_ssize_t list_stride_for(Py_ssize_t count) noexcept nogil:
@@ -206,7 +207,9 @@ cdef inline Sample lay_out(
     cdef Sample sample
     cdef Py_ssize_t stride = list_stride_for(count)
     sample.count, sample.list_stride, sample.class_count = count, stride, 0
-    sample.least_sorted, sample.has_ranks = CROWDED, is_short(count)
+    sample.least_sorted, sample.position_bits = CROWDED, SHORT_BITS
+    while count >> sample.position_bits:
+        sample.position_bits += 1
     sample.weights = <double*>memory if is_weighted else NULL
     sample.targets = <double*>memory + is_weighted * stride if is_regression else NULL
     sample.rows = <uint32_t*>(<double*>memory + (is_weighted + is_regression) * stride)

@@ -5,8 +5,8 @@ from libc.stdint cimport uint32_t
 
 from ctree._engine.counting cimport value_at
 from ctree._engine.impurity cimport WEIGHT
-from ctree._engine.judging cimport Judge, Whole
-from ctree._engine.sample cimport Attribute, Sample, may_have_twin, ranks_differ
+from ctree._engine.judging cimport Judge, Whole, gain_of, promise_of
+from ctree._engine.sample cimport Attribute, Sample, has_ranks, may_have_twin, ranks_differ
 from ctree._engine.screening cimport Screen
 
 
@@ -53,6 +53,7 @@ cdef struct SortedRows:
     Py_ssize_t count
     const Run* runs
     Py_ssize_t run_count
+    bint follow_pile  # it is all that is below the only run, so there is a cut before the first row
 
 
 cdef inline void begin(Scan* scan, const Whole* whole, double bar) noexcept nogil:
@@ -62,7 +63,7 @@ cdef inline void begin(Scan* scan, const Whole* whole, double bar) noexcept nogi
 
 cdef inline bint can_cut(const SortedRows* rows, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
     """Say if two entries differ. Values are far away in memory, so they are read last."""
-    if rows.sample.has_ranks:
+    if has_ranks(rows.sample):
         return ranks_differ(rows.entries[low], rows.entries[high])
     return not may_have_twin(rows.attribute, rows.sample.rows[rows.entries[low]]) or (
         value_at(rows.attribute, rows.sample, rows.entries[low])
@@ -85,6 +86,13 @@ cdef inline bint offer(
     scan.best = Cut(gain, low[WEIGHT], low_count)
     scan.bar = gain + scan.judge.tolerance
     return True
+
+
+cdef inline bint try_side(Scan* scan, const double* low, Py_ssize_t low_count) noexcept nogil:
+    """Offer a split if its promise is worth the work of its gain, and say if it was kept."""
+    return promise_of(scan.whole, low) > least_promise(scan) and offer(
+        scan, gain_of(&scan.judge.measure, scan.whole, low, scan.high), low, low_count
+    )
 
 
 cdef inline Py_ssize_t block_rows_for(const Scan* scan, Py_ssize_t count) noexcept nogil:

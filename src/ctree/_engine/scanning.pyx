@@ -8,6 +8,7 @@ from ctree._engine.bounding cimport careful_bound, entropy_bound, quick_bound
 from ctree._engine.counting cimport add_rows
 from ctree._engine.impurity cimport ENTROPY, ROWS, Measure, add, clear, copy
 from ctree._engine.judging cimport gain_of, promise_of
+from ctree._engine.sample cimport has_ranks
 from ctree._engine.screening cimport (
     LONGEST_STRETCH, Lane, drop_ties, forget_glance, has_screened, prepare_screen, promise_at,
     run_screen,
@@ -30,8 +31,7 @@ cdef void scan_groups(
     start_from(low, base, width)
     for index in range(count - 1):
         add(low, statistics + (index if order == NULL else order[index]) * width, width)
-        if promise_of(scan.whole, low) > least_promise(scan):
-            offer(scan, gain_of(&scan.judge.measure, scan.whole, low, scan.high), low, index + 1)
+        try_side(scan, low, index + 1)
 
 
 cdef void scan_rows(Scan* scan, const SortedRows* rows, const double* base) noexcept nogil:
@@ -40,6 +40,8 @@ cdef void scan_rows(Scan* scan, const SortedRows* rows, const double* base) noex
         start_from(scan.before, base, scan.judge.measure.width)
         if rows.runs[index].below != NULL:
             add(scan.before, rows.runs[index].below, scan.judge.measure.width)
+        if rows.follow_pile:
+            try_side(scan, scan.before, 0)
         scan_run(scan, rows, rows.runs[index])
 
 
@@ -94,7 +96,7 @@ cdef inline bint is_one_value(
     const SortedRows* rows, Py_ssize_t first, Py_ssize_t last
 ) noexcept nogil:
     """Say if the ranks show a range to be all one value."""
-    return rows.sample.has_ranks and not can_cut(rows, first, last)
+    return has_ranks(rows.sample) and not can_cut(rows, first, last)
 
 
 cdef void raise_bar(
@@ -127,7 +129,7 @@ cdef inline void scan_stretches(
                 &scan.screen, &scan.judge.measure, scan.whole, scan.before, rows.sample, count
             )
             run_screen(&scan.screen, rows.sample, lane)
-            if lane.peak > least_promise(scan) and rows.sample.has_ranks:
+            if lane.peak > least_promise(scan) and has_ranks(rows.sample):
                 drop_ties(&scan.screen, lane)
         forget_glance(&scan.screen)
         if lane.peak > least_promise(scan):

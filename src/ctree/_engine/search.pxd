@@ -20,6 +20,7 @@ cdef class Searcher:
     cdef Whole sifted  # what the last keyed column was bounded on
     cdef Grouping grouping
     cdef double* gaps
+    cdef double* pile
     cdef Arena arena
 
     # Leaves in the sieve the floor and ceiling of a keyed column's gain.
@@ -37,7 +38,7 @@ cdef class Searcher:
         self, const Judge* judge, Shape shape, const Table* table, double bar, Candidate* best
     ) noexcept nogil
 
-    # Gives a node the winning split as its test, but as yet no children or test_count.
+    # Gives a node the winning split as its test; see attaching.pxd.
     # A split by levels needs its column's table again, since candidates do not keep their subsets.
     cdef int write_split(
         self, Node* node, const Judge* judge, Py_ssize_t column, Shape shape, const Table* table,

@@ -4,14 +4,16 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 
+from ctree._engine.attaching cimport attach_test, list_levels
 from ctree._engine.counting cimport add_rows, count_known
-from ctree._engine.impurity cimport WEIGHT, clear, x_log_x
-from ctree._engine.judging cimport FRACTIONAL, LEARN, place_whole, whole_to_divide
+from ctree._engine.impurity cimport WEIGHT, clear, subtract, x_log_x
+from ctree._engine.judging cimport LEARN, place_whole, whole_to_divide
 from ctree._engine.levels cimport Ranked, search_levels
-from ctree._engine.nodes cimport BLEND, LEVELS, STOP, THRESHOLD, Listing, Test, new_test
+from ctree._engine.nodes cimport LEVELS, THRESHOLD
 from ctree._engine.sample cimport GAP_KEY, is_keyed, is_sorted, position_mask
 from ctree._engine.scanning cimport MOST_BLOCKS, Run, SortedRows, begin
 from ctree._engine.screening cimport equip_screen
+from ctree._engine.sparse cimport sparse_length
 from ctree._engine.thresholds cimport Ascending, search_threshold
 
 
@@ -24,7 +26,7 @@ cdef class Searcher:
         cdef Py_ssize_t group_count = most_values + 1
         self.counter = Counter(most_values, width, 0)
         self.arena = Arena()
-        self.gaps = self.arena.doubles(width)
+        self.gaps, self.pile = self.arena.doubles(width), self.arena.doubles(width)
         place_whole(&self.known, self.arena.doubles(3 * width), width)
         self.scan.before = self.arena.doubles(width)
         self.scan.low = self.arena.doubles(width)
@@ -45,6 +47,8 @@ cdef class Searcher:
             search_sorted(self, judge, attribute, sample, entries, bar, best)
         elif is_keyed(attribute, sample):
             search_keyed(self, judge, attribute, sample, entries, bar, best)
+        elif attribute.values == NULL:
+            search_above_pile(self, judge, attribute, sample, entries, bar, best)
         else:
             table = self.counter.tabulate(attribute, sample, entries, judge.whole.total)
             self.search_table(judge, attribute.shape, table, bar, best)
@@ -70,18 +74,11 @@ cdef class Searcher:
         self, Node* node, const Judge* judge, Py_ssize_t column, Shape shape, const Table* table,
         Candidate* best, Arena arena,
     ) except -1 nogil:
-        cdef Test* test = <Test*>arena.take(sizeof(Test))
-        cdef Py_ssize_t index
-        test[0] = new_test(column, shape, best.threshold)
         if shape == LEVELS:
             self.search_table(judge, shape, table, -INFINITY, best)
-            test.listing_count = table.count
-            test.listings = <Listing*>arena.take(table.count * sizeof(Listing))
-            for index in range(table.count):
-                test.listings[index].level = <int32_t>table.values[index]
-                test.listings[index].branch = self.grouping.branches[index]
-        node.tests = test
-        best.missing_branch = branch_for_gaps(judge, shape, best)
+        attach_test(node, judge, column, shape, best, arena)
+        if shape == LEVELS:
+            list_levels(node.tests, table.values, self.grouping.branches, table.count, arena)
         return 0
 
 
@@ -91,12 +88,27 @@ cdef inline void search_sorted(
 ) noexcept nogil:
     cdef Py_ssize_t known = count_known(attribute, sample, positions)
     cdef Run run = Run(0, known, NULL)
-    cdef SortedRows rows = SortedRows(attribute, sample, positions, known, &run, 1)
+    cdef SortedRows rows = SortedRows(attribute, sample, positions, known, &run, 1, False)
     # Without gaps only the row count and weight are read, and classes may be many.
     clear(searcher.gaps, judge.measure.width if attribute.has_gaps else WEIGHT + 1)
     if known < sample.count:
         add_rows(sample, positions + known, sample.count - known, searcher.gaps)
     search(searcher, judge, THRESHOLD, Ascending(NULL, &rows, searcher.gaps, True), bar, best)
+
+
+cdef inline void search_above_pile(
+    Searcher searcher, const Judge* judge, const Attribute* attribute, const Sample* sample,
+    const uint32_t* entries, double bar, Candidate* best,
+) noexcept nogil:
+    cdef Py_ssize_t length = sparse_length(entries, sample.count), width = judge.measure.width
+    cdef Run run = Run(0, length, searcher.pile)
+    cdef SortedRows rows = SortedRows(attribute, sample, entries, length, &run, 1, True)
+    clear(searcher.gaps, WEIGHT + 1)
+    clear(searcher.pile, width)
+    if length < sample.count:
+        add_rows(sample, entries, length, searcher.pile)
+        subtract(searcher.pile, judge.whole.total, searcher.pile, width)
+    search(searcher, judge, THRESHOLD, Ascending(NULL, &rows, searcher.gaps, False), bar, best)
 
 
 cdef void search_keyed(
@@ -128,15 +140,3 @@ cdef inline void search(
         if judge.rules.missing != LEARN:
             best.split_cost += x_log_x(&judge.measure, best.missing_weight)
         best.split_cost = x_log_x(&judge.measure, judge.whole.total[WEIGHT]) - best.split_cost
-
-
-cdef inline int32_t branch_for_gaps(
-    const Judge* judge, Shape shape, const Candidate* best
-) noexcept nogil:
-    cdef double known_weight = judge.whole.total[WEIGHT] - best.missing_weight
-    if judge.rules.missing == FRACTIONAL:
-        return BLEND
-    if best.missing_branch != STOP or (shape == LEVELS and judge.rules.multiway):
-        return best.missing_branch
-    # The heavier side, and on a tie the second, as in scikit-learn.
-    return 0 if 2 * best.low_weight > known_weight * (1 + 1e-12) else 1

@@ -78,7 +78,7 @@ cdef class Sieve:
                 self.pairs[count] = delegate_of_pile(self, scan, sample, keys)
                 count += 1
             sort_rows(attribute, sample, self.pairs, count, self.positions)
-        return SortedRows(attribute, sample, self.positions, count, self.runs, run_count)
+        return SortedRows(attribute, sample, self.positions, count, self.runs, run_count, False)
 
 
 cdef const Table* count_bins(

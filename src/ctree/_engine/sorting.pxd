@@ -13,7 +13,7 @@ cdef bint sort_rows(
     const Attribute* attribute, const Sample* sample, uint64_t* pairs, Py_ssize_t count,
     uint32_t* entries,
 ) noexcept nogil
-# Gives ranks to a list that was sorted while its sample was long.
+# Gives ranks to a sorted or sparse list that was made while its sample was long.
 cdef void rank_list(
     const Attribute* attribute, const Sample* sample, uint32_t* entries
 ) noexcept nogil

@@ -7,8 +7,10 @@ from ctree._engine.counting cimport count_known, value_at
 from ctree._engine.packing cimport Codes, code_at, codes_of
 from ctree._engine.radix cimport PairRun, bits_of, next_run, pair_of, sort_pairs
 from ctree._engine.sample cimport (
-    GAP_KEY, GAP_RANK, SHORT_BITS, is_exact_key, mark_twin, may_have_twin,
+    GAP_KEY, GAP_RANK, SHORT_BITS, has_ranks, is_exact_key, mark_twin, may_have_twin,
+    position_mask,
 )
+from ctree._engine.sparse cimport code_of, sparse_length
 
 
 cdef bint sort_list(
@@ -23,7 +25,7 @@ cdef bint sort_list(
     else:
         for position in range(known):
             pairs[position] = pair_of(entries[position], position)
-    if sample.has_ranks:
+    if has_ranks(sample):
         rank_gaps(entries, known, sample.count)
     return sort_rows(attribute, sample, pairs, known, entries)
 
@@ -59,9 +61,9 @@ cdef bint sort_rows(
 ) noexcept nogil:
     cdef PairRun run = PairRun(0, 0)
     sort_pairs(pairs, pairs + count, count, attribute.keying.is_even)
-    if not write_entries(pairs, count, sample.has_ranks, entries):
+    if not write_entries(pairs, count, has_ranks(sample), entries):
         return False
-    if attribute.keying.is_exact and sample.has_ranks:
+    if attribute.keying.is_exact and has_ranks(sample):
         rank_by_keys(pairs, count, entries)
     else:
         while next_run(&run, pairs, count):
@@ -70,10 +72,10 @@ cdef bint sort_rows(
 
 
 cdef inline bint write_entries(
-    const uint64_t* pairs, Py_ssize_t count, bint has_ranks, uint32_t* entries
+    const uint64_t* pairs, Py_ssize_t count, bint is_ranked, uint32_t* entries
 ) noexcept nogil:
     """Rank the rows as if no two shared a key, and say if any do."""
-    cdef uint32_t rank = 0, step = has_ranks << SHORT_BITS, shares = 0
+    cdef uint32_t rank = 0, step = is_ranked << SHORT_BITS, shares = 0
     cdef Py_ssize_t index
     for index in range(count):
         entries[index] = rank | <uint32_t>pairs[index]
@@ -103,21 +105,36 @@ cdef inline void settle_run(
     cdef bint is_one_value = is_exact_key(attribute, pairs[run.start] >> 32) or not sort_by_value(
         attribute, sample, pairs + run.start, pairs + count, run.end - run.start
     )
-    cdef uint32_t rank = run.start << SHORT_BITS if is_one_value and sample.has_ranks else 0
+    cdef uint32_t rank = run.start << SHORT_BITS if is_one_value and has_ranks(sample) else 0
     for index in range(run.start, run.end):
         entries[index] = rank | <uint32_t>pairs[index]
         if attribute.twins != NULL:
             mark_twin(attribute, sample.rows[<uint32_t>pairs[index]])
-    if sample.has_ranks and not is_one_value:
+    if has_ranks(sample) and not is_one_value:
         rank_by_values(attribute, sample, entries, run.start, run.end)
 
 
 cdef void rank_list(
     const Attribute* attribute, const Sample* sample, uint32_t* entries
 ) noexcept nogil:
-    cdef Py_ssize_t known = count_known(attribute, sample, entries)
-    rank_by_values(attribute, sample, entries, 0, known)
-    rank_gaps(entries, known, sample.count)
+    cdef Py_ssize_t known
+    if not attribute.is_sparse:
+        known = count_known(attribute, sample, entries)
+        rank_by_values(attribute, sample, entries, 0, known)
+        rank_gaps(entries, known, sample.count)
+    elif attribute.values == NULL:
+        rank_by_values(attribute, sample, entries, 0, sparse_length(entries, sample.count))
+    else:
+        rank_by_codes(sample, entries, sparse_length(entries, sample.count))
+
+
+cdef inline void rank_by_codes(
+    const Sample* sample, uint32_t* entries, Py_ssize_t count
+) noexcept nogil:
+    cdef uint32_t mask = position_mask(sample)
+    cdef Py_ssize_t index
+    for index in range(count):
+        entries[index] = code_of(sample, entries[index]) << SHORT_BITS | entries[index] & mask
 
 
 cdef void rank_by_values(

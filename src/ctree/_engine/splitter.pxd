@@ -33,6 +33,8 @@ cdef class Splitter:
     cdef double* ceilings
     cdef Candidate* candidates
 
+    # Sets the terms on which a node's splits are compared.
+    cdef const Judge* judge_node(self, const Task* task) noexcept nogil
     # Returns the winning column or -1, and gives the task its split and the node its test.
     cdef Py_ssize_t find_split(
         self, Task* task, Py_ssize_t most_branches, Arena tree_arena

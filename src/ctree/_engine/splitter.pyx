@@ -9,7 +9,7 @@ from ctree._engine.drawing cimport draw_columns
 from ctree._engine.glancing cimport glance
 from ctree._engine.judging cimport convene, place_whole
 from ctree._engine.nodes cimport LEVELS
-from ctree._engine.sample cimport Attribute, has_keys, is_keyed, is_sorted, list_of, width_of
+from ctree._engine.sample cimport Attribute, has_keys, is_keyed, list_of, width_of
 from ctree._engine.screening cimport forget_glance
 from ctree._engine.selection cimport select
 from ctree._engine.summary cimport write_total
@@ -37,12 +37,16 @@ cdef class Splitter:
         for column in range(count):
             self.columns[column] = column
 
+    cdef const Judge* judge_node(self, const Task* task) noexcept nogil:
+        write_total(task, self.dataset, self.judge.whole.total)
+        convene(&self.judge, &self.rules, width_of(&task.sample), task.node.value[0])
+        return &self.judge
+
     cdef Py_ssize_t find_split(
         self, Task* task, Py_ssize_t most_branches, Arena tree_arena
     ) except -2 nogil:
         self.sample = &task.sample
-        write_total(task, self.dataset, self.judge.whole.total)
-        convene(&self.judge, &self.rules, width_of(self.sample), task.node.value[0])
+        self.judge_node(task)
         self.judge.most_branches = most_branches
         cdef Py_ssize_t winner = search_drawn_columns(self, task)
         if winner < 0:
@@ -148,8 +152,8 @@ cdef inline void bound_one(Splitter splitter, Hand hand, Py_ssize_t column) noex
         splitter.floors[column] = hand.searcher.sieve.floor
         splitter.ceilings[column] = hand.searcher.sieve.ceiling
     else:
-        # How a sorted list's rows are summed depends on the bar, which differs among threads.
-        search_one(splitter, hand, column, -INFINITY if is_sorted(attribute, sample) else hand.bar)
+        # How a scan sums its rows depends on the bar, which differs among threads.
+        search_one(splitter, hand, column, -INFINITY if attribute.values == NULL else hand.bar)
         splitter.floors[column] = splitter.ceilings[column] = splitter.candidates[column].gain
     hand.bar = max(hand.bar, splitter.floors[column] - splitter.judge.margin)
 

@@ -19,7 +19,7 @@ cdef bint summarise(Task* task, Dataset dataset, Measure measure, double* scratc
         task.moments = [scratch[SUM], scratch[SQUARES]]
     measure.width = width_of(&task.sample)
     node.weight = scratch[WEIGHT]
-    node.impurity = cost_of(&measure, scratch) / node.weight
+    node.impurity = cost_of(&measure, scratch) / node.weight if task.sample.count > 1 else 0
     node.row_count = count_rows(&task.sample, dataset)
     if dataset.class_count:
         varies = renumber_classes(&task.sample, scratch + CLASSES) > 1

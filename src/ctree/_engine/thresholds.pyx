@@ -78,6 +78,8 @@ cdef inline bint sweep(
 cdef inline double value_of(const Ascending* column, Py_ssize_t index) noexcept nogil:
     if column.table != NULL:
         return column.table.values[index]
+    if index < 0:
+        return column.rows.attribute.keying.pile_value
     return sorted_value(column.rows.attribute, column.rows.sample, column.rows.entries[index])
 
 
