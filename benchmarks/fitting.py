@@ -33,6 +33,7 @@ from benchmarks.workloads import (
     waves,
     with_gaps,
     with_weights,
+    words,
 )
 
 EXACT = {ScikitLearn: 40, YDF: 10, XGBoostExact: 10}
@@ -83,6 +84,7 @@ def other_tables(bench):
     for generator, columns, dtype, classes in [
         (dummies, 55, "float32", 2),
         (spending, 20, "float64", 3),
+        (words, 100, "float32", 4),
         (ratings, 25, "int64", 4),
         (shell, 10, "float64", 2),
         (plane, 4, "float64", 0),

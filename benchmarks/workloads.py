@@ -97,6 +97,13 @@ def spending(random, shape, classes):
     return X, _outcome(signal + random.normal(size=len(X)), classes)
 
 
+def words(random, shape, classes):
+    """How often each word occurs in a short text, with most words rare, as Zipf's law has it."""
+    y = random.integers(classes, size=shape[0])
+    rates = 3 / np.arange(3, shape[1] + 3) * random.lognormal(0, 0.5, (classes, shape[1]))
+    return random.poisson(rates[y]), y
+
+
 def ratings(random, shape, classes):
     """Answers from 1 to 7, which follow three hidden traits."""
     traits = random.normal(size=(shape[0], 3))
