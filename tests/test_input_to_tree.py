@@ -77,6 +77,24 @@ def test_a_sparse_matrix_gives_the_dense_ones_tree(model):
     assert ctree.export_text(model.fit(X, y)) == text
 
 
+@pytest.mark.parametrize("form", [sparse.csr_matrix, sparse.csc_array, sparse.coo_array])
+@pytest.mark.parametrize("dtype", ["f4", "i2", "?"])
+def test_only_the_columns_that_a_tree_reads_are_made_dense(model, form, dtype):
+    """The whole of the long matrix would pass the limit."""
+    X = np.random.default_rng(0).poisson(0.3, (60, 2000)).astype(dtype)
+    model.fit(X, (X[:, 7] > 0) | (X[:, 1999] > 0))
+    long = form(sparse.vstack([sparse.csr_array((600_000, 2000), dtype=dtype), form(X)]))
+    expected = model.predict_proba(np.vstack([np.zeros_like(X[:1]), X]))
+    assert (model.predict_proba(long)[-61:] == expected).all()
+    with pytest.raises(ValueError, match="X has 1999 features"):
+        model.predict(long.tocsr()[:, :-1])
+
+
+def test_a_tree_of_one_leaf_reads_nothing_of_a_sparse_matrix(model):
+    model.fit(np.eye(2, 2000), ["a", "a"])
+    assert model.predict(sparse.csr_array((600_000, 2000))).tolist() == ["a"] * 600_000
+
+
 def test_the_warning_of_an_unseen_level_points_at_the_callers_line(model):
     model.fit({"colour": ["red", "red", "red", "blue"] * 10}, list("AAAB") * 10)
     with pytest.warns(UserWarning, match="'colour' .* 'green'") as caught:

@@ -38,7 +38,7 @@ def encode(schema: Schema, X: Any, used: Sequence[int]) -> EncodedTable:
         return EncodedTable(X, len(X))
     if (row := encode_plain_row(schema, X, used)) is not None:
         return row
-    table = read_table(X)
+    table = read_table(X, used)
     positions = locate(schema, table)
     if len(used) * _CELLS_GATHERED_PER_CELL_READ >= table.column_count:
         table = table.gathered()
