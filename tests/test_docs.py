@@ -97,3 +97,9 @@ def test_the_penguins_example_grows_three_accurate_trees(capsys):
     assert list(accuracies) == ["ID3", "C4.5", "CART"]
     assert all(float(percent) > 90 for percent in accuracies.values())
     assert printed.count("\n|--- flipper_length_mm <=") == 3
+
+
+@pytest.mark.parametrize("name", ctree.__all__)
+def test_a_public_name_has_a_signature_that_can_be_read(name):
+    """Annotations are evaluated for it, so they must not name what is imported only for mypy."""
+    assert inspect.signature(getattr(ctree, name)).parameters

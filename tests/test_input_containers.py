@@ -171,7 +171,10 @@ def test_numbers_are_not_copied(dtype):
         (np.array(["b", "nan", "a"]), [1, None, 0]),
         (np.array(["b", "nan", "a"], ">U3"), [1, None, 0]),
         (np.array([b"b", b"nan", b"abcde"]), [1, None, 0]),
-        (["b", pd.NA, np.float32("nan"), pd.NaT, np.datetime64("NaT"), np.nan], [0] + [None] * 5),
+        (
+            ["b", pd.NA, np.float32("nan"), pd.NaT, np.datetime64("NaT", "s"), np.nan],
+            [0] + [None] * 5,
+        ),
         ([1.5, pd.NA, True], [1.5, None, 1]),
         (pd.array(["b", None, "a"], dtype="string[python]"), [1, None, 0]),
         (pd.arrays.SparseArray([1.0, np.nan, 3.0]), [1, None, 3]),

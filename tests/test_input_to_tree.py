@@ -48,7 +48,7 @@ def test_every_container_gives_the_same_tree(model):
             "size": np.where(random.random(400) < 0.1, np.nan, random.normal(size=400)),
             "count": random.integers(0, 4, 400),
             "colour": random.choice(["红", "green", None], 400),
-            "day": np.datetime64("2024-01-01", "s") + random.integers(0, 50, 400) * 86_400,
+            "day": np.datetime64("2024-01-01", "s") + random.integers(0, 50, 400).astype("m8[D]"),
             "flag": random.random(400) < 0.5,
         }
     )

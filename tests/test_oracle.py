@@ -91,7 +91,7 @@ def settle_like(tree):
         try:
             node = reduce(lambda node, branch: node.children[branch], path, tree[0])
             choice = node.split.branches
-        except (IndexError, ValueError):  # the engine did not split here
+        except IndexError, ValueError:  # the engine did not split here
             return tied[0]
         gaps = tree.missing_branch[node.id]
         same = [test for test in tied if test.branches == choice]

@@ -169,7 +169,7 @@ def test_no_seed_means_numpys_global_generator():
     ],
 )
 def test_thread_count(n_jobs, allowance, expected, monkeypatch):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(6)), raising=False)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 6)
     monkeypatch.setenv("OMP_NUM_THREADS", allowance)
     assert thread_count(n_jobs, cells=10**7) == expected
     assert thread_count(n_jobs, cells=600) == 1

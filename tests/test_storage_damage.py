@@ -125,7 +125,7 @@ def test_every_truncation_is_refused(document, path):
         (b"3.0", b"NaN", "NaN is not JSON"),
         (b'"named"', b'"missing": "learn", "named"', "'missing' twice"),
         (b'"x"', b'"\xff"', "utf-8"),
-        (b"true", b"[" * 100_000, "recursion"),
+        (b"true", b"[" * 1_000_000, "nested too deeply"),
     ],
     ids=["NaN", "repeated key", "encoding", "nesting"],
 )

@@ -14,11 +14,15 @@ concurrency:
 
 jobs:
   everything:
-    name: Tests, peers, linters and sanitizers
+    name: Tests, peers, linters and sanitizers on Python ${{ matrix.python }}
     runs-on: ubuntu-latest
     # Debian 12 has the versions of Weka, rpart and PostgreSQL that the docs name.
-    container: python:3.11-bookworm
+    container: python:${{ matrix.python }}-bookworm
     timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.14", "3.15"]
     steps:
       - uses: actions/checkout@v6
         with:
@@ -39,6 +43,6 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - run: pip install ".[test]"
       - run: pytest -n auto

@@ -39,7 +39,7 @@ jobs:
           name: sdist
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - run: pip install "cibuildwheel==4.4.*"
       # Building from the sdist proves that it is complete. The options are in pyproject.toml.
       - run: cibuildwheel --output-dir wheelhouse ./*.tar.gz

@@ -28,14 +28,14 @@ class Outcomes(NamedTuple):
             return None
         return np.flatnonzero(self.weights)
 
-    def take(self, rows: Integers | None) -> "Outcomes":
+    def take(self, rows: Integers | None) -> Outcomes:
         """Return the outcomes of some rows."""
         if rows is None:
             return self
         weights = None if self.weights is None else self.weights[rows]
         return Outcomes(self.values[rows], self.classes, weights)
 
-    def without_absent_classes(self) -> "Outcomes":
+    def without_absent_classes(self) -> Outcomes:
         """Return the same outcomes, numbered among the classes that occur."""
         if self.classes is None:
             return self

@@ -2,13 +2,11 @@
 
 import math
 import sys
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from ctree._engine.inputs import MAX_ROWS
-
-Choice = TypeVar("Choice", bound=str)
 
 # Concrete types, because a test against numbers.Real takes five times as long.
 _WHOLE = (int, np.integer)
@@ -30,7 +28,7 @@ def is_number(value: object) -> bool:
     return isinstance(value, _FRACTIONAL) or is_whole(value)
 
 
-def choice(name: str, value: object, options: tuple[Choice, ...]) -> Choice:
+def choice[Choice: str](name: str, value: object, options: tuple[Choice, ...]) -> Choice:
     """Return the option that a value names."""
     if isinstance(value, str) and value in options:
         return options[options.index(value)]

@@ -3,11 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, Generic, TypeVar, overload
+from typing import Any, overload
 
 from numpy.typing import NDArray
-
-Row = TypeVar("Row", bound=tuple[Any, ...])
 
 # Control and line-separating characters, which would break a line or drive a terminal.
 _ESCAPES = {code: ascii(chr(code))[1:-1] for code in (*range(32), *range(127, 160), 0x2028, 0x2029)}
@@ -16,7 +14,7 @@ _FIGURE = r"[-+<>\d.e%]*"
 _SEPARATOR = re.compile("[,{}]| and | or ")
 
 
-class Table(Sequence[Row], Generic[Row]):
+class Table[Row: tuple[Any, ...]](Sequence[Row]):
     """A read-only sequence of named tuples.
 
     It prints aligned, renders in a notebook, and goes into ``pandas.DataFrame(table)``.
@@ -51,8 +49,8 @@ class Table(Sequence[Row], Generic[Row]):
     @overload
     def __getitem__(self, index: int) -> Row: ...
     @overload
-    def __getitem__(self, index: slice) -> "Table[Row]": ...
-    def __getitem__(self, index: int | slice) -> "Row | Table[Row]":
+    def __getitem__(self, index: slice) -> Table[Row]: ...
+    def __getitem__(self, index: int | slice) -> Row | Table[Row]:
         if isinstance(index, slice):
             return Table(self._rows[index], self.columns)
         return self._rows[index]
@@ -85,7 +83,7 @@ class Table(Sequence[Row], Generic[Row]):
         return str(text)
 
 
-class ArrayTable(Table[Row]):
+class ArrayTable[Row: tuple[Any, ...]](Table[Row]):
     """A table given as an array for each field. It may be long, so its rows wait for a reader."""
 
     def __init__(self, row_type: Any, arrays: Sequence[NDArray[Any]]) -> None:
@@ -97,7 +95,8 @@ class ArrayTable(Table[Row]):
 
     @cached_property
     def _rows(self) -> tuple[Row, ...]:  # type: ignore[override]
-        return tuple(map(self._row_type, *(array.tolist() for array in self._arrays)))
+        columns = (array.tolist() for array in self._arrays)
+        return tuple(map(self._row_type, *columns, strict=True))
 
     def _column(self, name: str) -> Any:
         return self._arrays[self.columns.index(name)]

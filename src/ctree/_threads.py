@@ -15,17 +15,12 @@ def thread_count(n_jobs: int | None, cells: int) -> int:
         raise refusal("n_jobs", n_jobs, "None, a number of threads, or -1 for every core")
     if cells < SMALL_WORK:
         return 1
+    cores = os.process_cpu_count() or 1
     if n_jobs is None:
-        return min(_usable_cores(), _allowance())
+        return min(cores, _allowance())
     if n_jobs < 0:
-        return max(1, _usable_cores() + 1 + int(n_jobs))
+        return max(1, cores + 1 + int(n_jobs))
     return min(int(n_jobs), MAX_THREADS)
-
-
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def _allowance() -> int:

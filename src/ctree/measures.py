@@ -6,7 +6,7 @@ Every distinct value of a feature is one group, and logarithms are to base 2.
 from collections.abc import Callable
 from functools import wraps
 from inspect import signature
-from typing import Any, Literal, NamedTuple, ParamSpec
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,14 +18,13 @@ from ctree._data.pairing import warn_of_reordered_rows
 from ctree._data.tables import read_column
 from ctree._engine.measuring import cross_tabulate, total_cost
 
-_Arguments = ParamSpec("_Arguments")
 _Impurity = Literal["gini", "entropy"]
 _ROUNDING = 1e-14  # a gain below this share of the impurity is what subtraction left behind
 
 
-def _also_on_dask(function: Callable[_Arguments, float]) -> Callable[_Arguments, float]:
+def _also_on_dask[**Arguments](function: Callable[Arguments, float]) -> Callable[Arguments, float]:
     @wraps(function)
-    def dispatch(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> float:
+    def dispatch(*args: Arguments.args, **kwargs: Arguments.kwargs) -> float:
         if not any(map(is_dask, (*args, *kwargs.values()))):
             return function(*args, **kwargs)
         from ctree._distributed.measuring import measure

@@ -104,7 +104,7 @@ class Tree:
     def __len__(self) -> int:
         return len(self.parent)
 
-    def __getitem__(self, node: int) -> "Node":
+    def __getitem__(self, node: int) -> Node:
         return Node(self, range(len(self))[node])
 
     @property
@@ -196,7 +196,7 @@ class Tree:
         np.add.at(totals, self.test_feature, earned * self.test_adjusted_agreement)
         return totals / (totals.sum() or 1.0)
 
-    def cut(self, to_leaf: NDArray[np.bool_]) -> "Tree":
+    def cut(self, to_leaf: NDArray[np.bool_]) -> Tree:
         """Return the tree in which the marked nodes are leaves, renumbered."""
         if self.is_leaf[to_leaf].all():
             return self
@@ -256,7 +256,7 @@ class Node:
         return bool(self.tree.is_leaf[self.id])
 
     @property
-    def children(self) -> list["Node"]:
+    def children(self) -> list[Node]:
         """The node's children in branch order."""
         return [Node(self.tree, child) for child in self.tree.children_of(self.id)]
 

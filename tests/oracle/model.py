@@ -101,7 +101,7 @@ class Node:
     tests: list[Test] = field(default_factory=list)
     missing_branch: int = STOP
     improvement: float = 0.0
-    children: list["Node"] = field(default_factory=list)
+    children: list[Node] = field(default_factory=list)
 
     def make_leaf(self):
         self.tests, self.children, self.missing_branch, self.improvement = [], [], STOP, 0.0

@@ -95,7 +95,7 @@ def _fed_with(node, rows):
         levels = distinct(rows.X[:, test.feature]).astype(int).tolist()
         children = [child_of.get(level, Node(rows, node.missing)) for level in levels]
         fed.tests = [replace(test, branches={level: b for b, level in enumerate(levels)})]
-    fed.children = list(map(_fed_with, children, fed.divide(smallest_share=EPSILON)))
+    fed.children = list(map(_fed_with, children, fed.divide(smallest_share=EPSILON), strict=True))
     branch = fed.route(rows.X)
     members = branch == np.arange(len(children))[:, None]
     fed.improvement = rows.cost("entropy", branch >= 0) - rows.cost("entropy", members).sum()

@@ -36,7 +36,7 @@ class Node:
     weight: float
     deviance: float
     rules: list[Rule]
-    children: list["Node"]
+    children: list[Node]
 
 
 class Fit(NamedTuple):

@@ -19,7 +19,9 @@ from ctree._data.values import (
     to_microseconds,
 )
 
-ENGINE_TYPES = frozenset(map(np.dtype, (np.float32, np.float64, np.int32, np.int64, np.uint8)))
+ENGINE_TYPES = frozenset(
+    np.dtype(name) for name in ("float32", "float64", "int32", "int64", "uint8")
+)
 LARGEST_EXACT = 2**53
 _TRUTHS = np.array([False, True])
 
@@ -54,11 +56,11 @@ class Column(NamedTuple):
         """False for plain integers, which have no way to mark one."""
         return self.values is not None or self.data.dtype.kind == "f"
 
-    def take(self, rows: NDArray[Any]) -> "Column":
+    def take(self, rows: NDArray[Any]) -> Column:
         """Return a copy of these rows."""
         return self._replace(data=self.data[rows])
 
-    def with_gaps(self, gaps: NDArray[np.bool_]) -> "Column":
+    def with_gaps(self, gaps: NDArray[np.bool_]) -> Column:
         """Return the column in which the marked rows are missing too."""
         if not gaps.any():
             return self

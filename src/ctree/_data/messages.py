@@ -1,20 +1,17 @@
 """Wording and issuing the warnings and errors about input."""
 
-import inspect
+import os
 import reprlib
 import warnings
 from collections.abc import Sequence
 
-_SHORT = reprlib.Repr()
-_SHORT.maxstring = _SHORT.maxother = 80
+_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_SHORT = reprlib.Repr(maxstring=80, maxother=80)
 
 
 def warn(message: str, category: type[Warning] = UserWarning) -> None:
     """Issue a warning that points at the line which called into this package."""
-    frame, depth = inspect.currentframe(), 1
-    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "ctree":
-        frame, depth = frame.f_back, depth + 1
-    warnings.warn(message, category, stacklevel=depth)
+    warnings.warn(message, category, skip_file_prefixes=(_PACKAGE,))
 
 
 def show(value: object) -> str:

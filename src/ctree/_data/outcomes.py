@@ -22,7 +22,7 @@ from ctree._engine.inputs import MAX_CLASSES
 MIN_TARGET_SCALE = 1e-140
 MAX_MAGNITUDE = 1e100
 """The largest target or weight, so that weighted sums of squares stay finite."""
-_USUAL_LABEL_TYPES = frozenset(map(np.dtype, (np.bool_, np.int64, np.float64)))
+_USUAL_LABEL_TYPES = frozenset(np.dtype(name) for name in ("bool", "int64", "float64"))
 
 
 def read_labels(y: Any, row_count: int) -> tuple[NDArray[Any], NDArray[np.int32]]:

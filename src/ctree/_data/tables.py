@@ -47,7 +47,7 @@ class RawTable(NamedTuple):
             return self.headers
         return numbered("feature_", self.column_count)
 
-    def gathered(self) -> "RawTable":
+    def gathered(self) -> RawTable:
         """Return the table read in one piece, if it is all numbers and that beats reading each."""
         cells = self.gather() if self.gather else None
         if isinstance(cells, np.ndarray):

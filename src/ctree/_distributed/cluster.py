@@ -4,7 +4,7 @@ import logging
 import pickle
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from dask.base import annotate, compute
@@ -13,9 +13,6 @@ from distributed import get_client
 from distributed.system import MEMORY_LIMIT
 
 from ctree._data.messages import warn
-
-Key = TypeVar("Key")
-Item = TypeVar("Item")
 
 log = logging.getLogger("ctree.dask")
 
@@ -51,7 +48,7 @@ def capacity() -> Capacity:
     )
 
 
-def pack(sized_items: Iterable[tuple[Item, float]], most: float) -> list[list[Item]]:
+def pack[Item](sized_items: Iterable[tuple[Item, float]], most: float) -> list[list[Item]]:
     """Bundle neighbouring items up to a total size. One that is larger is a bundle by itself."""
     bundles: list[list[Item]] = []
     filled = 0.0
@@ -64,7 +61,7 @@ def pack(sized_items: Iterable[tuple[Item, float]], most: float) -> list[list[It
     return bundles
 
 
-def collate(parts: Iterable[Mapping[Key, Item]]) -> dict[Key, list[Item]]:
+def collate[Key, Item](parts: Iterable[Mapping[Key, Item]]) -> dict[Key, list[Item]]:
     """List what the parts have under each key, in their order."""
     lists = defaultdict(list)
     for part in parts:

@@ -46,7 +46,7 @@ class Weighing(NamedTuple):
         kept = numbers if outcomes.weights is None else numbers[outcomes.weights > 0]
         return outcomes, ClassTotals(labels, totals, np.bincount(kept, minlength=len(labels)))
 
-    def settled(self, model: TreeEstimator, totals: ClassTotals) -> "Weighing":
+    def settled(self, model: TreeEstimator, totals: ClassTotals) -> Weighing:
         """Add the classes and factors. Read as a small table of rows, the totals give them."""
         count = len(totals.labels)
         given = model._read_outcomes(totals.labels, read_weights(totals.weights, count), count)

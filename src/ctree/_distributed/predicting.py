@@ -3,7 +3,7 @@
 import pickle
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 import dask.array
 import numpy as np
@@ -20,8 +20,7 @@ from ctree._estimator import TreeEstimator
 from ctree._outcomes import r_squared, weights_for_judging
 from ctree._predictor import Predictor
 
-Answers = TypeVar("Answers")
-Method = Callable[[Predictor, Any, int | None], Answers]
+type Method[Answers] = Callable[[Predictor, Any, int | None], Answers]
 
 
 class Marks(NamedTuple):
@@ -32,7 +31,7 @@ class Marks(NamedTuple):
     targets: Tally | None = None
 
 
-def lazily(method: Method[Answers], predictor: Predictor, X: Any) -> Answers:
+def lazily[Answers](method: Method[Answers], predictor: Predictor, X: Any) -> Answers:
     """Return a Dask collection, partitioned as X is, in place of the method's array."""
     frame = as_table(X)
     parts = pickle.dumps((predictor.tree, predictor.schema, predictor.classes))

@@ -38,7 +38,7 @@ class Tally(NamedTuple):
         for column, (start, end) in enumerate(pairwise([0, *ends]), self.first_column):
             yield column, _readable(self.values[start:end]), _readable(self.statistics[start:end])
 
-    def without_tables(self) -> "Tally":
+    def without_tables(self) -> Tally:
         """Return the figures of the node alone."""
         return self._replace(values=np.empty(0), statistics=np.empty((0, len(self.total))))
 

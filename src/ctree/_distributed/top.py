@@ -33,14 +33,14 @@ class Bud:
     splits: list[Split] | None = None  # of each column that has one; None until they are searched
 
     split: Split | None = None
-    families: dict[int, list["Bud"]] = field(default_factory=dict)  # by the column split on
+    families: dict[int, list[Bud]] = field(default_factory=dict)  # by the column split on
 
     @property
-    def children(self) -> list["Bud"]:
+    def children(self) -> list[Bud]:
         """The buds under its present split."""
         return [] if self.split is None else self.families[self.split.column]
 
-    def family_of(self, split: Split, negligible_share: float) -> list["Bud"]:
+    def family_of(self, split: Split, negligible_share: float) -> list[Bud]:
         """Return the children that a split gives, with whatever is known of them already."""
         if split.column not in self.families:
             known, gaps = split.statistics[:-1], split.statistics[-1]

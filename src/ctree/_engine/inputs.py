@@ -37,7 +37,7 @@ class EncodedTable(NamedTuple):
             return list(range(self.columns.shape[1]))
         return [index for index, column in enumerate(self.columns) if column is not None]
 
-    def take(self, rows: NDArray[Any]) -> "EncodedTable":
+    def take(self, rows: NDArray[Any]) -> EncodedTable:
         """Return a copy of the rows with these numbers."""
         columns = self.columns
         if isinstance(columns, np.ndarray):
@@ -64,7 +64,7 @@ class Training(NamedTuple):
     weights: NDArray[np.float64] | None = None  # finite and positive; None weighs each row 1
     part: Part | None = None
 
-    def at_node(self, shares: NDArray[np.float64]) -> "Training":
+    def at_node(self, shares: NDArray[np.float64]) -> Training:
         """Return the rows at a node, given how much of each is there."""
         rows = np.flatnonzero(shares)
         weight = float(self.table.row_count if self.weights is None else self.weights.sum())
@@ -120,7 +120,7 @@ class ColumnScores(NamedTuple):
     winner: int  # -1 for none
 
     @classmethod
-    def blank(cls, count: int, impurity: float, winner: int) -> "ColumnScores":
+    def blank(cls, count: int, impurity: float, winner: int) -> ColumnScores:
         """Return the scores of columns of which none has a split yet."""
         gain, gain_ratio, missing_weight = np.zeros((3, count))
         valid, tied = np.zeros((2, count), bool)

@@ -3,13 +3,10 @@
 import heapq
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
-from typing import TypeVar
 
 import numpy as np
 
 from ctree.tree import Tree
-
-Node = TypeVar("Node")
 
 _COMPARED_BITS = 30  # as in growth: rounding must not order equal improvements
 
@@ -30,7 +27,7 @@ def keep_best_splits(tree: Tree, max_leaves: int) -> Tree:
     return tree.cut(~opened)
 
 
-def best_first(
+def best_first[Node](
     root: Node, offer: Callable[[Node, int], tuple[float, Sequence[Node]] | None], max_leaves: int
 ) -> Iterator[Node]:
     """Replay best-first growth: yield each node as it is split, the oldest first on ties.

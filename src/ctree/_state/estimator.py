@@ -1,19 +1,17 @@
 """The state of a whole estimator: its parameters and, once it is fitted, what it learned."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ctree._engine.inputs import MAX_CLASSES
+from ctree._estimator import TreeEstimator
 from ctree._pruning.cross_validation import PruningRow
 from ctree._state.columns import columns_of, schema_from
 from ctree._state.reading import check_distinct, demand, record, typed, vector
 from ctree._state.tree_tables import TABLES, tables_of, tree_from
 from ctree._table import ArrayTable, Table
-
-if TYPE_CHECKING:
-    from ctree._estimator import TreeEstimator
 
 State = dict[str, Any]
 
@@ -23,7 +21,7 @@ _FITTED_ATTRIBUTES = ("tree_", "schema_", "classes_", "ccp_alpha_", "pruning_tab
 PRUNING_FIELDS = {"alpha": float, "leaves": int, "cost": float, "cv_cost": float, "cv_std": float}
 
 
-def state_of(model: "TreeEstimator") -> State:
+def state_of(model: TreeEstimator) -> State:
     """Return the state of a fitted or unfitted estimator.
 
     ``parameters`` and ``attributes`` hold the caller's own objects, whatever they are.
@@ -43,7 +41,7 @@ def state_of(model: "TreeEstimator") -> State:
     return state
 
 
-def restore(model: "TreeEstimator", state: State) -> None:
+def restore(model: TreeEstimator, state: State) -> None:
     """Put a state into a new estimator, or raise ValueError if the state is not sound."""
     check_version(state.get("version"))
     record(state, "the model", ["version", "parameters"], ["attributes", "fitted"])
@@ -65,7 +63,7 @@ def check_version(version: object) -> None:
         )
 
 
-def _fitted_state(model: "TreeEstimator") -> State:
+def _fitted_state(model: TreeEstimator) -> State:
     learned = vars(model)
     state: State = {"named": model.schema_.named, "columns": columns_of(model.schema_)}
     if "classes_" in learned:
@@ -77,7 +75,7 @@ def _fitted_state(model: "TreeEstimator") -> State:
     return state | tables_of(model.tree_)
 
 
-def _restore_fitted(model: "TreeEstimator", state: object) -> None:
+def _restore_fitted(model: TreeEstimator, state: object) -> None:
     classifies = model._estimator_type == "classifier"
     required = ["named", "columns", "missing", *TABLES, *(["classes"] if classifies else [])]
     fitted = record(state, "the model", required, ["ccp_alpha", "pruning_table"])

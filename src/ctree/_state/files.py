@@ -39,10 +39,11 @@ def read_model(path: str | os.PathLike[str]) -> TreeEstimator:
     content = Path(path).read_bytes()
     try:
         return _model_from(*state_from(content))
-    except (RecursionError, TypeError, ValueError) as error:
-        raise ValueError(
-            f"Cannot load {os.fspath(path)}: {str(error).removesuffix('.')}."
-        ) from None
+    except RecursionError:
+        cause = "its values are nested too deeply"
+    except (TypeError, ValueError) as error:
+        cause = str(error).removesuffix(".")
+    raise ValueError(f"Cannot load {os.fspath(path)}: {cause}.")
 
 
 def _model_from(name: str, state: State) -> TreeEstimator:

@@ -3,12 +3,10 @@
 import reprlib
 from collections.abc import Collection, Iterable
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-Value = TypeVar("Value")
 
 _TYPE_NAMES = {
     dict: "an object",
@@ -49,7 +47,7 @@ def check_distinct(values: Collection[Any], where: str, noun: str) -> None:
     demand(len(set(values)) == len(values), f"{where} repeats a {noun}")
 
 
-def typed(value: object, kind: type[Value], where: str) -> Value:
+def typed[Value](value: object, kind: type[Value], where: str) -> Value:
     """Return the value if it is of this kind."""
     if not isinstance(value, kind):
         wanted = _TYPE_NAMES.get(kind, "an array")

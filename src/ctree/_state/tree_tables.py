@@ -158,7 +158,7 @@ def _inner_nodes(nodes: Columns, splits: Columns, surrogates: Columns) -> Intege
 def _test_arrays(splits: Columns, surrogates: Columns, schema: Schema, node_count: int) -> Columns:
     """Interleave the two tables of tests, so that each split precedes its surrogates."""
     owners = np.concatenate([splits["node"], surrogates["node"]])
-    order = np.argsort(owners, kind="stable")
+    order: Integers = np.argsort(owners, kind="stable")
     level_counts = np.concatenate([splits["levels"][1], surrogates["levels"][1]])
     level_order = np.argsort(np.repeat(owners, level_counts), kind="stable")
 

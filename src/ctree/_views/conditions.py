@@ -6,21 +6,19 @@ Nothing here is escaped: each view makes the text inert in its own medium.
 import math
 from collections.abc import Collection, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ctree import _parameters as check
 from ctree._data.schema import Kind
 from ctree._engine.inputs import UNSEEN, EncodedTable
+from ctree._estimator import TreeEstimator
 from ctree._table import level_text
 from ctree._views.names import Names, renamed
 from ctree._views.values import Cut, cut_of, number_text, value_text
 from ctree.c45 import C45Classifier
 from ctree.tree import BLEND, Node, Shape, Test
-
-if TYPE_CHECKING:
-    from ctree._estimator import TreeEstimator
 
 _SIGNS = {"<=": "≤", ">=": "≥"}
 
@@ -41,11 +39,11 @@ class Condition(NamedTuple):
             return f"{self.low.text} {'<' if self.low.goes_low else '<='} {self.name} {self.phrase}"
         return f"{self.name} {self.phrase}"
 
-    def without_missing(self) -> "Condition":
+    def without_missing(self) -> Condition:
         """Return the condition without what it adds on missing values."""
         return self._replace(missing_share=0.0)
 
-    def after(self, earlier: "Condition") -> "Condition":
+    def after(self, earlier: Condition) -> Condition:
         """Return what this and an earlier condition on the same column ask together."""
         return Condition(
             self.name,
@@ -109,7 +107,7 @@ class Wording:
 
     def __init__(
         self,
-        model: "TreeEstimator",
+        model: TreeEstimator,
         feature_names: Names = None,
         class_names: Names = None,
         decimals: int | None = None,
@@ -282,7 +280,7 @@ class Wording:
         return bool(self.tree.test_offsets.item(node + 1) - self.tree.test_offsets.item(node) > 1)
 
 
-def require_model(model: "TreeEstimator") -> None:
+def require_model(model: TreeEstimator) -> None:
     """Refuse anything but a fitted model of this library."""
     if isinstance(model, type) or not hasattr(model, "_require_fitted"):
         raise TypeError(

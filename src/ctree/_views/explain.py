@@ -4,21 +4,19 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import escape
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from ctree._data import read_row
 from ctree._data.encoding import locate
 from ctree._engine.inputs import UNSEEN
+from ctree._estimator import TreeEstimator
 from ctree._table import Table, level_text, one_line
 from ctree._views.conditions import Wording, amount_text, percent
 from ctree._views.names import Names
 from ctree._views.values import value_text
 from ctree.tree import BLEND, STOP, most_probable
-
-if TYPE_CHECKING:
-    from ctree._estimator import TreeEstimator
 
 Route = Literal["value", "missing", "blended", "surrogate", "unseen"]
 
@@ -78,7 +76,7 @@ class Explanation:
 
 
 def explain(
-    model: "TreeEstimator", row: Any, *, feature_names: Names = None, class_names: Names = None
+    model: TreeEstimator, row: Any, *, feature_names: Names = None, class_names: Names = None
 ) -> Explanation:
     """Return the steps that one row takes, and how each moves the prediction.
 
@@ -123,7 +121,7 @@ def explain(
 class _Walk:
     """Follows one row. The router makes every decision; this only tells them."""
 
-    def __init__(self, model: "TreeEstimator", wording: Wording, row: Any) -> None:
+    def __init__(self, model: TreeEstimator, wording: Wording, row: Any) -> None:
         self.wording, self._tree = wording, wording.tree
         self._schema, self._router = model.schema_, model._router
         self._raw = read_row(row)

@@ -6,9 +6,10 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 from ctree import _parameters as check
+from ctree._estimator import TreeEstimator
 from ctree._table import one_line
 from ctree._views.conditions import Wording, amount_text, percent
 from ctree._views.drawing import palette
@@ -16,16 +17,13 @@ from ctree._views.drawing.coloring import Coloring, coloring_for
 from ctree._views.names import Names
 from ctree._views.text import nodes_to_depth
 
-if TYPE_CHECKING:
-    from ctree._estimator import TreeEstimator
-
 _LINE_LENGTH = 60
 _PIECE_LENGTH = 2_000  # dot refuses a string of over 16,384 bytes, but joins pieces with +
 _ESCAPES = ("\\", "\\\\"), ('"', '\\"'), ("&", "&amp;"), ("\n", "\\n")  # the backslash first
 
 
 def export_graphviz(
-    decision_tree: "TreeEstimator",
+    decision_tree: TreeEstimator,
     out_file: str | os.PathLike[str] | TextIO | None = None,
     *,
     max_depth: int | None = None,

@@ -1,8 +1,11 @@
 """A tree as a matplotlib figure."""
 
+from __future__ import annotations  # or inspect.signature would need matplotlib loaded
+
 from typing import TYPE_CHECKING, Any
 
 from ctree import _parameters as check
+from ctree._estimator import TreeEstimator
 from ctree._views.drawing.options import MAX_LEAVES, Options
 from ctree._views.names import Names
 
@@ -10,11 +13,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.text import Text
 
-    from ctree._estimator import TreeEstimator
-
 
 def plot_tree(
-    decision_tree: "TreeEstimator",
+    decision_tree: TreeEstimator,
     *,
     highlight: Any = None,
     max_leaves: int | None = MAX_LEAVES,
@@ -28,9 +29,9 @@ def plot_tree(
     proportion: bool = False,
     rounded: bool = True,
     precision: int | None = None,
-    ax: "Axes | None" = None,
+    ax: Axes | None = None,
     fontsize: float | None = None,
-) -> list["Text"]:
+) -> list[Text]:
     """Draw the picture of ``export_svg`` with matplotlib, to show or to save as PNG or PDF.
 
     Chinese is set in an installed font that has it. If there is none, a warning says what to

@@ -1,7 +1,7 @@
 """The tables of scores from which the textbooks choose a split."""
 
 import math
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,15 +17,13 @@ from ctree._data.tables import RawTable
 from ctree._engine.growing import score_columns
 from ctree._engine.inputs import UNSEEN, Training
 from ctree._engine.predict import Router
+from ctree._estimator import TreeEstimator
 from ctree._table import Table
 from ctree._views.conditions import require_model
 from ctree._views.values import threshold_value
 from ctree.id3 import ID3Classifier
 from ctree.measures import gini_index
 from ctree.tree import Floats
-
-if TYPE_CHECKING:
-    from ctree._estimator import TreeEstimator
 
 
 class Ranking(NamedTuple):
@@ -133,7 +131,7 @@ def _rankings(X: Any, y: Any, sample_weight: Any, categorical_features: Any) -> 
 
 
 def candidates(
-    model: "TreeEstimator", X: Any, y: Any, node: int = 0, *, sample_weight: Any = None
+    model: TreeEstimator, X: Any, y: Any, node: int = 0, *, sample_weight: Any = None
 ) -> Table[Candidate]:
     """Return every column's best split at a node, as the model's own algorithm scores it.
 
@@ -206,7 +204,7 @@ def _cut(feature: Feature, column: NDArray[Any], midpoint: float, selection: str
     return threshold_value(feature, midpoint)
 
 
-def _shares_at(model: "TreeEstimator", training: Training, node: int) -> Floats:
+def _shares_at(model: TreeEstimator, training: Training, node: int) -> Floats:
     """Return the part of each row that reaches a node."""
     tree = model.tree_
     above = (np.arange(len(tree)) < node) & (tree.subtree_end > node)

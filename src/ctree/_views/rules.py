@@ -1,20 +1,18 @@
 """A tree as a table of if-then rules."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ctree._data import encode_labels, read_targets, read_weights
 from ctree._data.pairing import warn_of_reordered_rows
 from ctree._engine.inputs import EncodedTable
+from ctree._estimator import TreeEstimator
 from ctree._table import Table
 from ctree._views.conditions import Condition, Wording
 from ctree._views.names import Names
 from ctree.tree import STOP, Floats
-
-if TYPE_CHECKING:
-    from ctree._estimator import TreeEstimator
 
 
 class Rule(NamedTuple):
@@ -37,7 +35,7 @@ class _Evidence(NamedTuple):
 
 
 def rules(
-    model: "TreeEstimator",
+    model: TreeEstimator,
     X: Any = None,
     y: Any = None,
     *,
@@ -115,7 +113,7 @@ def _on_training(wording: Wording) -> _Evidence:
 
 
 def _on_rows(
-    model: "TreeEstimator", wording: Wording, table: EncodedTable, y: Any, sample_weight: Any
+    model: TreeEstimator, wording: Wording, table: EncodedTable, y: Any, sample_weight: Any
 ) -> _Evidence:
     tree = wording.tree
     if not table.row_count:

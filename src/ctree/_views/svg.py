@@ -5,15 +5,13 @@ import os
 from collections.abc import Iterator
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ctree._estimator import TreeEstimator
 from ctree._views.drawing import palette
 from ctree._views.drawing.options import MAX_LEAVES, Options
 from ctree._views.drawing.shapes import Box, Edge, Scene, Text
 from ctree._views.names import Names
-
-if TYPE_CHECKING:
-    from ctree._estimator import TreeEstimator
 
 _OTHER_FORMATS = (".png", ".pdf", ".jpg", ".jpeg")
 _FONTS = (
@@ -38,7 +36,7 @@ class Svg(str):
 
 
 def export_svg(
-    model: "TreeEstimator",
+    model: TreeEstimator,
     path: str | os.PathLike[str] | None = None,
     *,
     highlight: Any = None,

@@ -1,20 +1,17 @@
 """A tree as indented text."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from ctree import _parameters as check
+from ctree._estimator import TreeEstimator
 from ctree._table import one_line
 from ctree._views.conditions import Wording, amount_text
 from ctree._views.names import Names
 from ctree.tree import Tree
 
-if TYPE_CHECKING:
-    from ctree._estimator import TreeEstimator
-
 
 def export_text(
-    decision_tree: "TreeEstimator",
+    decision_tree: TreeEstimator,
     *,
     feature_names: Names = None,
     class_names: Names = None,

@@ -13,7 +13,7 @@ class Spot:
 
     nodes: list[int]
     depth: int
-    children: list["Spot"] = field(default_factory=list)
+    children: list[Spot] = field(default_factory=list)
 
 
 def fold(

@@ -1,21 +1,19 @@
 """What a picture says about one row's way through the tree, which ``explain`` traces."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ctree._estimator import TreeEstimator
 from ctree._table import level_text
 from ctree._views.conditions import Wording, percent
 from ctree._views.drawing.folding import Spot
 from ctree._views.explain import Step, explain
 from ctree._views.values import number_text
 
-if TYPE_CHECKING:
-    from ctree._estimator import TreeEstimator
-
 
 class Highlight:
     """``shares`` holds how much of the row reaches each node. It is empty if there is no row."""
 
-    def __init__(self, model: "TreeEstimator", wording: Wording, row: Any) -> None:
+    def __init__(self, model: TreeEstimator, wording: Wording, row: Any) -> None:
         self.shares: dict[int, float] = {}
         self.note = ""
         self._leaving: dict[int, Step] = {}

@@ -20,12 +20,12 @@ class _Outline:
     right: list[float]
     origin: float = 0.0
 
-    def clearance(self, other: "_Outline") -> float:
+    def clearance(self, other: _Outline) -> float:
         """Return how far ``other`` must move to stand just right of this outline."""
         facing = zip(reversed(self.right), reversed(other.left), strict=False)
         return max(right - left for right, left in facing) + self.origin - other.origin + GAP
 
-    def merged(self, other: "_Outline") -> "_Outline":
+    def merged(self, other: _Outline) -> _Outline:
         """Absorb the shallower outline in the deeper, which is what keeps the whole linear."""
         deep, shallow = (self, other) if len(self.left) >= len(other.left) else (other, self)
         shift = shallow.origin - deep.origin

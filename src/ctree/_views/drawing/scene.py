@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from ctree._estimator import TreeEstimator
 from ctree._views.conditions import Wording
 from ctree._views.drawing import palette
 from ctree._views.drawing.cards import CAPTION, Cards
@@ -13,16 +13,13 @@ from ctree._views.drawing.layout import centers
 from ctree._views.drawing.options import Options
 from ctree._views.drawing.shapes import Edge, Panel, Scene
 
-if TYPE_CHECKING:
-    from ctree._estimator import TreeEstimator
-
 _MARGIN = 16.0
 _LEAST_WIDTH = 360.0
 _WIDEST_EDGE, _THINNEST_EDGE = 30.0, 1.5
 _STEM = 8.0  # of straight edge between a condition and its card
 
 
-def compose(model: "TreeEstimator", options: Options) -> Scene:
+def compose(model: TreeEstimator, options: Options) -> Scene:
     """Return the picture of a model."""
     options.validate()
     wording = Wording(model, options.feature_names, options.class_names, options.precision)

@@ -2,21 +2,19 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ctree._estimator import TreeEstimator
 from ctree._views.conditions import Wording
 from ctree._views.names import Names
 from ctree._views.sql.dialects import Dialect, dialect_named
 from ctree.tree import Tree
 
-if TYPE_CHECKING:
-    from ctree._estimator import TreeEstimator
-
 _POSTGRES_NAME_BYTES = 63
 
 
 def export_sql(
-    model: "TreeEstimator",
+    model: TreeEstimator,
     table: str | Sequence[str],
     dialect: str,
     keep: str | Iterable[str] | Mapping[str, str] = (),
@@ -86,7 +84,7 @@ def export_sql(
     return query
 
 
-def _labels(model: "TreeEstimator") -> list[Any]:
+def _labels(model: TreeEstimator) -> list[Any]:
     labels = model.classes_.tolist() if hasattr(model, "classes_") else []
     return [label.decode() if isinstance(label, bytes) else label for label in labels]
 
