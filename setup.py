@@ -20,6 +20,8 @@ EXACT = ["-ffp-contract=off"]
 SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 # Python's own flags let signed integers wrap, which would hide an overflow from UBSan.
 NO_WRAPPING = ["-fno-wrapv", "-fstrict-overflow"]
+# From 3.15, Python's own flags keep a register for the frame pointer, which the hot loops miss.
+REGISTERS = ["-fomit-frame-pointer"] if sys.platform == "linux" else []
 
 if sys.platform == "win32":
     FLAGS = {}
@@ -29,7 +31,7 @@ elif DEBUG:
         "extra_link_args": SANITIZERS,
     }
 else:
-    FLAGS = {"extra_compile_args": ["-O3", "-g0", "-funroll-loops", *EXACT]}
+    FLAGS = {"extra_compile_args": ["-O3", "-g0", "-funroll-loops", *REGISTERS, *EXACT]}
 
 if __name__ == "__main__":  # cythonize's worker processes may import this file
     setup(
