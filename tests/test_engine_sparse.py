@@ -29,7 +29,8 @@ def draw_training(random, recipe, count, weighted=False):
         mostly(5, random.integers(5, size=count)),
         mostly(0, amounts[0]),
         mostly(-3, amounts[1].round(2), 0.6),
-        mostly(0, 1 + 1e-12 * random.integers(200, size=count)),  # many values with one key
+        mostly(0, 1 + 1e-12 * random.integers(9000, size=count)),  # many values with one key
+        mostly(0, random.integers(-100, 100, count)),
         mostly(1, amounts[2]),  # lower values and gaps keep these two whole
         with_gaps(mostly(0, amounts[3])),
     ])  # fmt: skip
@@ -91,6 +92,19 @@ def test_a_list_may_fill_the_longest_short_node(listed):
     training = Training(EncodedTable([column], len(column)), [0], [False], targets, 0)
     tree = grow(training, RECIPES["squared_error"])
     assert tree.test_threshold.tolist() == [0.5, listed - 0.5]
+
+
+@pytest.mark.parametrize("value_count", [2047, 2048])
+def test_a_column_may_have_more_codes_than_fit_above_its_positions(value_count):
+    """Twenty bits of position leave room for 2,047 values and the gaps."""
+    column = np.zeros(600_000)
+    column[::10] = np.arange(60_000) % value_count
+    column[1] = np.nan
+    labels = ~(column < value_count - 1)
+    training = Training(EncodedTable([column], len(column)), [0], [False], labels, 2)
+    tree = grow(training, RECIPES["gini"])
+    assert tree.test_threshold.tolist() == [value_count - 1.5]
+    assert tree.row_count.tolist() == [len(column), (~labels).sum(), labels.sum()]
 
 
 @pytest.mark.parametrize("order", ["C", "F"])

@@ -28,12 +28,14 @@ LIMITS = [
 NAMES = ["id3-fractional", "id3-learn", "gini", "squared_error"]
 
 
-def draw_training(random, recipe, count):
+def draw_training(random, recipe, count, has_category):
+    """A category allows twigs only where its list is sparse."""
+
     def mostly_zero(values):
         return values * (random.random(count) < 0.2)
 
     columns = [
-        random.integers(2, size=count),  # two levels of a category
+        random.integers(2, size=count),  # the category's two levels
         random.random(count) < 0.8,
         mostly_zero(random.integers(-2, 3, count)),
         mostly_zero(random.lognormal(size=count)),
@@ -41,7 +43,10 @@ def draw_training(random, recipe, count):
         np.where(random.random(count) < 0.03, np.nan, random.normal(size=count).round(1)),
     ]
     order = random.permutation(len(columns))
-    X, level_counts = np.column_stack(columns)[:, order], np.where(order, 0, 2).tolist()
+    X, level_counts = (
+        np.column_stack(columns)[:, order],
+        np.where(order, 0, 2 * has_category).tolist(),
+    )
     class_count = 0 if recipe.impurity == "squared_error" else int(random.choice([2, 3, 12]))
     outcome = random.integers(class_count or 9, size=count) * (1 if class_count else 0.1)
     weights = [None, None, random.choice([0.1, 0.7, 2.3], count)][random.integers(3)]
@@ -56,7 +61,7 @@ def test_twigs_grow_the_oracles_tree(name, limits, seed):
     recipe = RECIPES[name]._replace(**limits)
     if recipe.multiway:  # only CART has this limit
         recipe = recipe._replace(min_rows_leaf=1)
-    training = draw_training(random, recipe, [8, 25, 60, 60][seed])
+    training = draw_training(random, recipe, [8, 25, 60, 60][seed], has_category=seed == 3)
     trees = {path: grow(training, recipe, tuning=tuning) for path, tuning in WITH_TWIGS.items()}
     assert_same_trees(trees, oracle.grow(training, recipe, settle_like(trees["sorted"])), recipe)
 
@@ -65,7 +70,7 @@ def test_twigs_grow_the_oracles_tree(name, limits, seed):
 @pytest.mark.parametrize("name", NAMES)
 def test_twigs_do_not_change_a_large_full_tree(name, seed):
     random = np.random.default_rng([NAMES.index(name), seed])
-    training = draw_training(random, RECIPES[name], 3000)
+    training = draw_training(random, RECIPES[name], 3000, has_category=name == "gini")
     expected = grow(training, RECIPES[name], tuning=NO_TWIGS)
     assert len(expected) > 1000
     for threads, tuning in [(1, Tuning()), (3, Tuning(parallel_cells=500))]:

@@ -55,19 +55,21 @@ cdef int code_values(
     Py_ssize_t most_values, bint may_be_sparse, Arena arena, Watch watch,
 ) except -1:
     cdef Coding[GROUP_COLUMNS] codings
-    cdef Py_ssize_t count, index
+    cdef Py_ssize_t count, index, column = first
     cdef Arena scratch = Arena()
     with nogil:
-        while first < last:
+        while column < last:
             count = 0
-            while first < last and count < GROUP_COLUMNS:
-                codings[count].attribute = &attributes[first]
-                codings[count].entries = list_of(root, first)
+            while column < last and count < GROUP_COLUMNS:
+                codings[count].attribute = &attributes[column]
+                codings[count].entries = list_of(root, column)
                 count += start_coding(&codings[count], root, most_values, may_be_sparse, scratch)
-                first += 1
+                column += 1
             for index in range(find_values(codings, count, root.count, watch)):
                 finish_coding(&codings[index], root, arena, scratch)
             scratch.empty()
+    if may_be_sparse and most_sparse_codes(root) < most_values:  # so some may yet be coded in full
+        code_values(attributes, root, first, last, most_values, False, arena, watch)
     return 0
 
 
@@ -76,10 +78,12 @@ cdef inline bint start_coding(
 ) except -1 nogil:
     """Say if a column's values are to be looked for. Levels are known, so only a flag's are."""
     cdef bint has_levels = coding.attribute.shape != THRESHOLD
+    if coding.attribute.values != NULL:
+        return False
     coding.common.row, coding.codes, coding.length = -1, coding.entries, 0
     if has_levels:
         most_values, may_be_sparse = 2, may_be_sparse and coding.attribute.value_count == 2
-    if may_be_sparse:
+    if may_be_sparse and most_values > 1:
         coding.common = find_common(coding.attribute.source, root.count)
     if is_thinned(coding):
         coding.codes = <uint32_t*>scratch.reserve((root.count + 1) * sizeof(uint32_t))
@@ -153,7 +157,9 @@ cdef int finish_coding(
     ):
         return 0
     attribute.is_sparse, attribute.common_code, attribute.variety = True, common_code[0], 0
-    return finish_sparse(root, coding.entries, coding.codes, coding.length, scratch)
+    return finish_sparse(
+        root, coding.entries, coding.codes, coding.length, attribute.value_count + 1, scratch
+    )
 
 
 cdef bint rank_values(Coding* coding, Py_ssize_t count, Arena arena, Arena scratch) except -1 nogil:

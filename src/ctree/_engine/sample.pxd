@@ -71,8 +71,8 @@ cdef struct Sample:
     uint32_t* lists
     Py_ssize_t list_stride
     Py_ssize_t least_sorted  # the lists of columns with this variety or more are sorted
-    # Those of an entry that hold its position. They are the root's, until `order_lists` finds the
-    # sample short and leaves it SHORT_BITS.
+    # How many of an entry's low bits hold its position: as many as the root needs, until
+    # `order_lists` finds the sample short and makes them SHORT_BITS.
     int position_bits
 
     # Outcomes, filled anew at each node. One of the two is NULL.

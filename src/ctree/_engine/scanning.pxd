@@ -18,7 +18,7 @@ cdef enum:
 cdef struct Cut:
     double gain  # -inf until one is found
     double low_weight
-    Py_ssize_t low_count  # of groups or rows
+    Py_ssize_t low_count  # of groups or rows; in a twig, the number of the division
 
 
 cdef struct Scan:
@@ -53,7 +53,7 @@ cdef struct SortedRows:
     Py_ssize_t count
     const Run* runs
     Py_ssize_t run_count
-    bint follow_pile  # it is all that is below the only run, so there is a cut before the first row
+    bint follow_pile  # only the pile is below them, so there is also a cut before the first
 
 
 cdef inline void begin(Scan* scan, const Whole* whole, double bar) noexcept nogil:

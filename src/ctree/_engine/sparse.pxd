@@ -13,12 +13,11 @@ from ctree._engine.sample cimport Attribute, Sample, position_mask
 
 cdef enum:
     CODED_BITS = 31  # of a code and a position together
-    MOST_SPARSE_CODES = 64  # with more, groups are so short that a scan of the rows is quicker
 
 
 cdef inline Py_ssize_t most_sparse_codes(const Sample* root) noexcept nogil:
     """Return how many values a coded sparse list may have, besides gaps."""
-    return min((1 << (CODED_BITS - root.position_bits)) - 1, <int>MOST_SPARSE_CODES)
+    return (1 << (CODED_BITS - root.position_bits)) - 1
 
 
 cdef inline Py_ssize_t sparse_length(const uint32_t* entries, Py_ssize_t count) noexcept nogil:

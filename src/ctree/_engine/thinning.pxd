@@ -18,9 +18,10 @@ cdef Py_ssize_t read_uncommon(
     const Column* column, Common common, Py_ssize_t start, Py_ssize_t end, uint32_t* rows,
     double* values,
 ) noexcept nogil
-# Turns a list of positions into a sparse one, given the code of each.
+# Turns a list of positions into a sparse one, given the code of each. The codes are used up.
 cdef int finish_sparse(
-    const Sample* root, uint32_t* entries, const uint32_t* codes, Py_ssize_t length, Arena scratch
+    const Sample* root, uint32_t* entries, uint32_t* codes, Py_ssize_t length,
+    Py_ssize_t code_count, Arena scratch,
 ) except -1 nogil
 # Says if a column's keys can be a sparse list, and if that is worth it.
 cdef bint rests_on_pile(

@@ -1,9 +1,10 @@
 """Choose the columns whose lists are to be sparse, and make those lists."""
 
 from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memcpy
 
 from ctree._engine.columns cimport cell_size_of, read_cell
-from ctree._engine.radix cimport pair_of, sort_pairs
+from ctree._engine.radix cimport pair_of
 from ctree._engine.sample cimport GAP_KEY
 from ctree._engine.sorting cimport sort_rows
 from ctree._engine.sparse cimport end_sparse
@@ -88,7 +89,8 @@ cdef inline Py_ssize_t list_unlike(
 
 
 cdef int finish_sparse(
-    const Sample* root, uint32_t* entries, const uint32_t* codes, Py_ssize_t length, Arena scratch
+    const Sample* root, uint32_t* entries, uint32_t* codes, Py_ssize_t length,
+    Py_ssize_t code_count, Arena scratch,
 ) except -1 nogil:
     cdef Py_ssize_t index
     cdef uint32_t differences = 0
@@ -96,15 +98,27 @@ cdef int finish_sparse(
     for index in range(length):
         entries[index] |= codes[index] << shift
         differences |= codes[index] ^ codes[0]
+    if differences:
+        memcpy(codes, entries, length * sizeof(uint32_t))
+        sort_by_codes(codes, length, shift, code_count, entries, scratch)
     end_sparse(entries, length, root.count)
-    if not differences:
-        return 0
-    cdef uint64_t* pairs = <uint64_t*>scratch.reserve(2 * length * sizeof(uint64_t))
+    return 0
+
+
+cdef inline int sort_by_codes(
+    const uint32_t* entries, Py_ssize_t length, int shift, Py_ssize_t code_count, uint32_t* target,
+    Arena scratch,
+) except -1 nogil:
+    """Sort by counting, which needs no more memory by the row."""
+    cdef uint32_t* places = <uint32_t*>scratch.reserve_zeros((code_count + 1) * sizeof(uint32_t))
+    cdef Py_ssize_t index
     for index in range(length):
-        pairs[index] = pair_of(codes[index], entries[index])
-    sort_pairs(pairs, pairs + length, length, False)
+        places[(entries[index] >> shift) + 1] += 1
+    for index in range(code_count):
+        places[index + 1] += places[index]
     for index in range(length):
-        entries[index] = <uint32_t>pairs[index]
+        target[places[entries[index] >> shift]] = entries[index]
+        places[entries[index] >> shift] += 1
     return 0
 
 

@@ -44,8 +44,8 @@ cdef class Twig:
     cdef uint32_t[MOST_TWIG_ROWS] rows
     cdef double[MOST_TWIG_ROWS] weights
 
-    # By set of rows.
-    cdef uint8_t[SET_COUNT] listed_by  # the rows of the last shoot that had it as a key side
+    # By *key side*: the side of a division that lacks its shoot's last row.
+    cdef uint8_t[SET_COUNT] listed_by  # the rows of the last shoot that listed the division
     cdef double* statistics
 
     cdef uint32_t[MOST_TWIG_ROWS] full_list  # scratch
