@@ -4,6 +4,7 @@ import logging
 import pickle
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import batched
 from typing import Any, NamedTuple
 from uuid import uuid4
 
@@ -93,8 +94,7 @@ def regroup(parts: Sequence[Any], bundle_count: int) -> list[list[Delayed]]:
 def narrow(merge: Callable[[list[Any]], object], parts: list[Delayed]) -> list[Delayed]:
     """Merge neighbouring parts, in order, until few enough are left for one task to finish."""
     while len(parts) > FAN_IN:
-        starts = range(0, len(parts), FAN_IN)
-        parts = for_each(merge, [parts[start : start + FAN_IN] for start in starts])
+        parts = for_each(merge, [list(group) for group in batched(parts, FAN_IN, strict=False)])
     return parts
 
 

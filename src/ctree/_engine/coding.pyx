@@ -54,8 +54,21 @@ cdef int code_values(
     Attribute* attributes, const Sample* root, Py_ssize_t first, Py_ssize_t last,
     Py_ssize_t most_values, bint may_be_sparse, Arena arena, Watch watch,
 ) except -1:
+    code_groups(attributes, root, first, last, most_values, may_be_sparse, arena, watch)
+    # Long positions leave a sparse list few bits for codes. A column that had too many values for
+    # those may still have few enough for a whole list.
+    if may_be_sparse and most_sparse_codes(root) < most_values:
+        code_groups(attributes, root, first, last, most_values, False, arena, watch)
+    return 0
+
+
+cdef int code_groups(
+    Attribute* attributes, const Sample* root, Py_ssize_t column, Py_ssize_t last,
+    Py_ssize_t most_values, bint may_be_sparse, Arena arena, Watch watch,
+) except -1:
+    """Try to code the columns that are not coded yet, a group of them at a time."""
     cdef Coding[GROUP_COLUMNS] codings
-    cdef Py_ssize_t count, index, column = first
+    cdef Py_ssize_t count, index
     cdef Arena scratch = Arena()
     with nogil:
         while column < last:
@@ -68,8 +81,6 @@ cdef int code_values(
             for index in range(find_values(codings, count, root.count, watch)):
                 finish_coding(&codings[index], root, arena, scratch)
             scratch.empty()
-    if may_be_sparse and most_sparse_codes(root) < most_values:  # so some may yet be coded in full
-        code_values(attributes, root, first, last, most_values, False, arena, watch)
     return 0
 
 
@@ -78,12 +89,12 @@ cdef inline bint start_coding(
 ) except -1 nogil:
     """Say if a column's values are to be looked for. Levels are known, so only a flag's are."""
     cdef bint has_levels = coding.attribute.shape != THRESHOLD
-    if coding.attribute.values != NULL:
+    if coding.attribute.values != NULL:  # it is coded already
         return False
     coding.common.row, coding.codes, coding.length = -1, coding.entries, 0
     if has_levels:
         most_values, may_be_sparse = 2, may_be_sparse and coding.attribute.value_count == 2
-    if may_be_sparse and most_values > 1:
+    if may_be_sparse and most_values > 1:  # or not even a flag could be coded
         coding.common = find_common(coding.attribute.source, root.count)
     if is_thinned(coding):
         coding.codes = <uint32_t*>scratch.reserve((root.count + 1) * sizeof(uint32_t))

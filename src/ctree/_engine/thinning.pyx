@@ -98,7 +98,7 @@ cdef int finish_sparse(
     for index in range(length):
         entries[index] |= codes[index] << shift
         differences |= codes[index] ^ codes[0]
-    if differences:
+    if differences:  # a flag's entries share one code, and so are in order already
         memcpy(codes, entries, length * sizeof(uint32_t))
         sort_by_codes(codes, length, shift, code_count, entries, scratch)
     end_sparse(entries, length, root.count)
@@ -109,7 +109,7 @@ cdef inline int sort_by_codes(
     const uint32_t* entries, Py_ssize_t length, int shift, Py_ssize_t code_count, uint32_t* target,
     Arena scratch,
 ) except -1 nogil:
-    """Sort by counting, which needs no more memory by the row."""
+    """Sort by counting. `sort_pairs` would take 16 bytes an entry, for a whole group of columns."""
     cdef uint32_t* places = <uint32_t*>scratch.reserve_zeros((code_count + 1) * sizeof(uint32_t))
     cdef Py_ssize_t index
     for index in range(length):

@@ -2,10 +2,10 @@
 
 import os
 import shutil
-import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
+from ctree._data.messages import warn
 from ctree._estimator import TreeEstimator
 from ctree._state.estimator import State, restore, state_of
 from ctree._state.json_text import state_from, text_of
@@ -68,8 +68,7 @@ def _plain_parameters(parameters: State) -> State:
         try:
             to_json(value)
         except TypeError as error:
-            message = f"{name} is not saved, so a loaded model has its default: {error}."
-            warnings.warn(message, stacklevel=4)
+            warn(f"{name} is not saved, so a loaded model has its default: {error}.")
         else:
             plain[name] = value
     return plain

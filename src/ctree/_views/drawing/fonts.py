@@ -1,11 +1,12 @@
 """Find installed fonts for the characters that matplotlib's own font lacks."""
 
-import warnings
 from contextlib import suppress
 
 from matplotlib import font_manager
 from matplotlib.font_manager import FontEntry, FontProperties, fontManager
 from matplotlib.ft2font import FT2Font
+
+from ctree._data.messages import warn
 
 _OWN = "DejaVu Sans"
 _PREFERRED = (
@@ -23,11 +24,10 @@ def families_for(text: str) -> list[str]:
         _register_new_fonts()
         lacking = _cover(lacking, families)
     if lacking:
-        warnings.warn(
+        warn(
             f"No installed font has {''.join(sorted(lacking)[:5])!r}, so plot_tree draws boxes."
             " For Chinese, Japanese and Korean install Noto Sans CJK (on Debian and Ubuntu:"
-            " apt install fonts-noto-cjk), or use export_svg, which takes the reader's fonts.",
-            stacklevel=4,
+            " apt install fonts-noto-cjk), or use export_svg, which takes the reader's fonts."
         )
     return families
 

@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from itertools import batched
 from typing import Any
 
 import sqlglot
@@ -87,7 +88,7 @@ def case(whens: Iterable[When], otherwise: Term = None, subject: Term = None) ->
 def gathered(parts: Sequence[Any], join: Callable[[Sequence[Any]], Any]) -> Any:
     """Join any number of parts a few at a time, so that no call is wide and no chain is long."""
     while len(parts) > 1:
-        groups = [parts[start : start + _FAN] for start in range(0, len(parts), _FAN)]
+        groups = batched(parts, _FAN, strict=False)
         parts = [join(group) if len(group) > 1 else group[0] for group in groups]
     return parts[0]
 
