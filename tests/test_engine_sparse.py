@@ -9,7 +9,7 @@ from ctree._engine.inputs import EncodedTable, Training, Tuning
 from engine_support import RECIPES, assert_same_tree, encoded, take
 from test_oracle import PATHS, assert_same_trees, settle_like
 
-WHOLE_LISTS = Tuning(table_values=0)
+SPARSE_LISTS, WHOLE_LISTS = Tuning(panel=False), Tuning(table_values=0)
 NAMES = [name for name, recipe in RECIPES.items() if recipe.missing != "fractional"]
 
 
@@ -54,7 +54,7 @@ def test_every_path_grows_the_oracles_tree(name, weighted, min_rows_leaf):
         recipe = recipe._replace(min_rows_leaf=min_rows_leaf)
     training = draw_training(random, recipe, 130, weighted)
     trees = {
-        path: grow(training, recipe, threads, tuning=tuning)
+        path: grow(training, recipe, threads, tuning=tuning._replace(panel=False))
         for path, (threads, tuning) in PATHS.items()
     }
     assert_same_trees(trees, oracle.grow(training, recipe, settle_like(trees["as tuned"])), recipe)
@@ -70,7 +70,7 @@ def test_a_large_tree_is_that_of_whole_lists(name, weighted, row_count, max_dept
     expected = grow(training, recipe, tuning=WHOLE_LISTS)
     assert len(expected) > 200
     for threads in 1, 3:
-        assert_same_tree(grow(training, recipe, threads), expected)
+        assert_same_tree(grow(training, recipe, threads, tuning=SPARSE_LISTS), expected)
 
 
 @pytest.mark.parametrize("share", [0.3, 0.97])  # the fold is short, and long
@@ -80,7 +80,7 @@ def test_a_fold_of_a_long_table_grows_the_tree_of_its_rows(name, share):
     recipe = RECIPES[name]._replace(max_depth=9)
     training = draw_training(random, recipe, 70_000)
     mask = random.random(70_000) < share
-    (fold,) = grow_folds(training, recipe, [mask])
+    (fold,) = grow_folds(training, recipe, [mask], tuning=SPARSE_LISTS)
     assert_same_tree(fold, grow(take(training, np.flatnonzero(mask)), recipe, tuning=WHOLE_LISTS))
 
 
@@ -116,7 +116,7 @@ def test_cells_of_every_size_are_thinned_alike(dtype, order):
     labels = (X @ random.normal(size=200) > 0).astype(np.int32)
     training = Training(encoded(X.astype(dtype, order)), [0] * 200, [False] * 200, labels, 2)
     expected = grow(training, RECIPES["gini"], tuning=WHOLE_LISTS)
-    assert_same_tree(grow(training, RECIPES["gini"]), expected)
+    assert_same_tree(grow(training, RECIPES["gini"], tuning=SPARSE_LISTS), expected)
 
 
 @pytest.mark.parametrize("level_count", [0, 2])

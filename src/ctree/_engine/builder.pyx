@@ -34,7 +34,7 @@ cdef class Builder:
         self.dataset, self.recipe = dataset, recipe
         self.value_width = max(dataset.class_count, 1)
         self.crew = Crew(dataset, most_rows, team, threads)
-        self.splitter = Splitter(dataset, self.crew)
+        self.splitter = Splitter(dataset, self.crew, most_rows)
         self.partition = Partition(most_rows, dataset.most_branches, dataset.most_values)
         if recipe.max_features is not None:
             self.splitter.columns_per_node = min(max(recipe.max_features, 1), dataset.column_count)
@@ -223,7 +223,7 @@ cdef inline int split(Builder builder, Task* task) except -1 nogil:
             &builder.children[1].guests,
         )
     try:
-        make_children(builder, first, last)
+        make_children(builder, task.node, first, last)
     finally:
         for branch in range(first, last):
             if builder.children[branch].storage != task.storage:
@@ -278,7 +278,9 @@ cdef inline void start_child(Builder builder, const Task* parent, Py_ssize_t bra
     child.next_branch, child.serial = 0, builder.last_serial
 
 
-cdef inline int make_children(Builder builder, Py_ssize_t first, Py_ssize_t last) except -1 nogil:
+cdef inline int make_children(
+    Builder builder, const Node* parent, Py_ssize_t first, Py_ssize_t last
+) except -1 nogil:
     cdef Branch* branches = builder.partition.branches
     cdef Py_ssize_t branch, final = house(
         builder.partition, builder.children, builder.dataset.column_count
@@ -288,6 +290,8 @@ cdef inline int make_children(Builder builder, Py_ssize_t first, Py_ssize_t last
     for branch in range(first, last):
         branches[branch].is_open = stays_open(builder, &builder.children[branch])
         is_any_open |= branches[branch].is_open
+    if builder.splitter.poll is not None:
+        builder.splitter.poll.teller.hand_down(parent, builder.children if is_any_open else NULL)
     if not is_any_open:
         return 0
     move_lists(builder.partition, builder.dataset, builder.crew)

@@ -3,7 +3,7 @@
 from libc.math cimport NAN, isnan
 from libc.stdlib cimport qsort
 
-from ctree._engine.columns cimport BOOL, CACHE_LINE, Column, cell_size_of, preload, read_cells
+from ctree._engine.columns cimport BOOL, CACHE_LINE, cell_size_of, preload, read_cells
 from ctree._engine.lexicon cimport GAP_SLOT, Found, Lexicon, enter, list_values, open_lexicon
 from ctree._engine.nodes cimport LEVELS, THRESHOLD
 from ctree._engine.sample cimport TILE_ROWS, is_short, list_of, tile_count, tile_length
@@ -129,10 +129,9 @@ cdef Py_ssize_t find_values(
     return count
 
 
-cdef inline void preload_rows(
+cdef void preload_rows(
     const Column* column, Py_ssize_t start, Py_ssize_t end, Py_ssize_t column_count
 ) noexcept nogil:
-    """Preload the parts of a row-major table's rows that so many columns from this one take up."""
     cdef Py_ssize_t row, size = column_count * cell_size_of(column) + CACHE_LINE
     if column.stride <= <Py_ssize_t>sizeof(double):
         return

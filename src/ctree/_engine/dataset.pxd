@@ -5,6 +5,7 @@ from ctree._engine.columns cimport Columns
 from ctree._engine.impurity cimport Measure
 from ctree._engine.judging cimport Rules
 from ctree._engine.memory cimport Arena
+from ctree._engine.panel cimport Panel
 from ctree._engine.sample cimport Attribute, Sample
 
 
@@ -24,6 +25,10 @@ cdef class Dataset:
     cdef Columns columns
     cdef Attribute* attributes
     cdef Sample root  # every row; growing a tree in it reorders it
+
+    cdef Panel panel  # or None
+    cdef Py_ssize_t* listed  # the columns that are not on it, ascending
+    cdef readonly Py_ssize_t listed_count
 
     cdef uint32_t* all_positions  # 0, 1, 2, ...
 

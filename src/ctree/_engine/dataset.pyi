@@ -1,11 +1,13 @@
 from collections.abc import Callable
 
 from ctree._engine.inputs import Training
+from ctree._engine.team import Team
 
 class Dataset:
     features: list[int]
     row_count: int
     column_count: int
+    listed_count: int
     def __init__(
         self,
         training: Training,
@@ -14,4 +16,5 @@ class Dataset:
         sorts_crowds: bool = True,
         may_be_sparse: bool = False,
     ) -> None: ...
+    def seat(self, multiway: bool, is_forced: bool, team: Team) -> None: ...
     def index(self, first: int, last: int, check: Callable[[], None]) -> None: ...

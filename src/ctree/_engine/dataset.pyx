@@ -12,9 +12,11 @@ from ctree._engine.judging cimport FRACTIONAL
 from ctree._engine.keying cimport spread_keys, write_keys
 from ctree._engine.nodes cimport LEVELS, ORDER
 from ctree._engine.packing cimport pack_codes
+from ctree._engine.panel cimport NUMBER_BYTES
 from ctree._engine.sample cimport (
     CROWDED, GAP_KEY, MANY, Packing, has_ranks, is_keyed, lay_out, list_of, sample_size,
 )
+from ctree._engine.seating cimport Terms, open_panel
 from ctree._engine.sorting cimport sort_list
 from ctree._engine.thinning cimport drop_pile, rests_on_pile
 from ctree._engine.watch cimport Watch
@@ -27,6 +29,7 @@ cdef enum:
     # Counting beats a sorted list while a table is much shorter than the rows, and in the cache.
     ROWS_PER_TABLE_VALUE = 16
     MOST_TABLE_CELLS = 4096
+    MOST_PANEL_CLASSES = 64
     MOST_WHOLE_LOGS = 1 << 16
 
 
@@ -69,6 +72,18 @@ cdef class Dataset:
         )
         for column, feature in enumerate(self.features):
             start_attribute(self, column, training.ordered[feature])
+        self.listed = <Py_ssize_t*>self.arena.reserve(self.column_count * sizeof(Py_ssize_t))
+        list_unseated(self)
+
+    def seat(self, bint multiway, bint is_forced, team):
+        """Put columns on a panel, if that pays. It serves unweighted classes; call it first."""
+        if self.root.weights != NULL or not 0 < self.class_count <= MOST_PANEL_CLASSES:
+            return
+        cdef Terms terms = Terms(self.row_count, self.class_count, multiway, is_forced)
+        self.panel = open_panel(self.attributes, self.column_count, terms, team)
+        if self.panel is not None:
+            self.most_values = max(self.most_values, <Py_ssize_t>NUMBER_BYTES)
+            list_unseated(self)
 
     def index(self, Py_ssize_t first, Py_ssize_t last, check):
         """Code, key or sort a range of columns. Threads may index different ranges at once."""
@@ -85,7 +100,7 @@ cdef class Dataset:
         )
         for column in range(first, last):
             attribute, level_count = &self.attributes[column], self.level_counts[column]
-            if level_count > 0 and not attribute.is_sparse:
+            if level_count > 0 and attribute.values == NULL:
                 with nogil:
                     code_levels(attribute, level_count, list_of(&self.root, column), count, arena)
                     watch.tick(count)
@@ -168,6 +183,14 @@ cdef int start_attribute(Dataset dataset, Py_ssize_t column, bint is_ordered) ex
         attribute.shape = ORDER if is_ordered else LEVELS
         attribute.value_count = dataset.level_counts[column]
     return 0
+
+
+cdef void list_unseated(Dataset dataset) noexcept:
+    cdef Py_ssize_t column
+    dataset.listed_count = 0
+    for column in range(dataset.column_count):
+        dataset.listed[dataset.listed_count] = column
+        dataset.listed_count += dataset.attributes[column].seat == NULL
 
 
 cdef int order_keys(

@@ -60,7 +60,7 @@ def grow_folds(
 
 def score_columns(training: Training, recipe: Recipe, tuning: Tuning = _USUAL) -> ColumnScores:
     """Find each column's own best split of all the rows."""
-    dataset, team = _prepare(training, recipe, 1, tuning)
+    dataset, team = _prepare(training, recipe, 1, tuning._replace(panel=False))
     builder = Builder(dataset, recipe._replace(max_features=None), team, dataset.row_count, 1)
     return survey(builder, tuning, len(training.level_counts))
 
@@ -91,6 +91,13 @@ def _survives_subtraction(training: Training, recipe: Recipe) -> bool:
     return bool(training.class_count and weights.max() <= _WIDEST_WEIGHT_RATIO * weights.min())
 
 
+def _allows_panel(recipe: Recipe, tuning: Tuning) -> bool:
+    """A panel names the best of all its columns by gain. It divides no row, and has no lists."""
+    if tuning.panel is False or tuning.table_values == 0:
+        return False
+    return recipe.selection == "gain" and recipe.missing == "learn" and recipe.max_features is None
+
+
 def _prepare(
     training: Training, recipe: Recipe, threads: int, tuning: Tuning, is_shared: bool = False
 ) -> tuple[Dataset, Team]:
@@ -104,6 +111,8 @@ def _prepare(
     )
     is_large = dataset.row_count * dataset.column_count >= tuning.parallel_cells
     team = Team(threads if is_large else 1)
+    if _allows_panel(recipe, tuning):
+        dataset.seat(recipe.multiway, bool(tuning.panel), team)
     count = dataset.column_count
     team.run(lambda member: dataset.index(*team.share(count, member), team.check), count)
     return dataset, team

@@ -104,6 +104,7 @@ class Tuning(NamedTuple):
     block_rows: int | None = None  # rows per block or bin that may be skipped; 0 for no blocks
     parallel_cells: int = 100_000  # work on fewer cells than this stays on one thread
     sorted_rows: int | None = None  # sort the numbers of nodes with at most this many rows
+    panel: bool | None = None  # put every column that can go there on the panel, or none
 
 
 class ColumnScores(NamedTuple):

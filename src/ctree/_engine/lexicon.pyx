@@ -1,12 +1,6 @@
 """Give each distinct number a slot: small whole ones by arithmetic, and others by hashing."""
 
 from libc.math cimport isnan
-from libc.stdint cimport uint64_t
-
-from ctree._engine.radix cimport bits_of
-
-# Added to this, a small number is rounded to a whole one, which is left in the sum's lowest bits.
-cdef double ROUNDER = 2.0 ** 52
 
 
 cdef int open_lexicon(Lexicon* lexicon, Py_ssize_t most_values, Arena arena) except -1 nogil:
@@ -48,14 +42,14 @@ cdef inline bint place_whole(
     const Lexicon* lexicon, const double* values, Py_ssize_t count, uint32_t* slots
 ) noexcept nogil:
     """Say if all are in the whole numbers' range. With no branch, several are done at a time."""
-    cdef double shift = ROUNDER - lowest_whole(lexicon)
-    cdef uint64_t place, places = 0, remainders = 0, origin = bits_of(ROUNDER)
+    cdef double lowest = lowest_whole(lexicon)
+    cdef uint64_t place, places = 0, remainders = 0
     cdef Py_ssize_t index
     for index in range(count):
-        place = bits_of(values[index] + shift) ^ origin
+        place = rounded_place(values[index], lowest)
         slots[index] = <uint32_t>place + 1
         places |= place
-        remainders |= bits_of(values[index] + shift - shift - values[index])
+        remainders |= remainder_of(values[index], lowest)
     return not (places >> lexicon.bits or remainders)
 
 

@@ -21,6 +21,7 @@ cdef double LEAST_WEIGHT = 1e-300  # however often a row is divided, it must not
 cdef struct Move:
     void* partition
     const Attribute* attributes
+    const Py_ssize_t* columns
 
 
 cdef void move_rows(Partition partition, void* spare) noexcept nogil:
@@ -52,16 +53,17 @@ cdef void move_weights(Partition partition, double* spare) noexcept nogil:
 
 
 cdef int move_lists(Partition partition, Dataset dataset, Crew crew) except -1 nogil:
-    cdef Move move = Move(<void*>partition, dataset.attributes)
+    cdef Move move = Move(<void*>partition, dataset.attributes, dataset.listed)
     if partition.front >= 0 and (
         dataset.has_sparse or dataset.most_variety >= partition.parent.least_sorted
     ):
         partition.plan_drops()
-    return carry_out(crew, Errand(move_column, &move, dataset.column_count, partition.parent.count))
+    return carry_out(crew, Errand(move_column, &move, dataset.listed_count, partition.parent.count))
 
 
-cdef inline int move_column(void* owner, Hand hand, Py_ssize_t column) except -1 nogil:
+cdef inline int move_column(void* owner, Hand hand, Py_ssize_t index) except -1 nogil:
     cdef const Move* move = <Move*>owner
+    cdef Py_ssize_t column = move.columns[index]
     move_list(<Partition>move.partition, &move.attributes[column], column, <uint32_t*>hand.spare)
     return 0
 

@@ -23,6 +23,7 @@ cdef enum:
 
 cdef struct Change:
     const Attribute* attributes
+    const Py_ssize_t* columns
     const Sample* sample
     Py_ssize_t least_sorted  # what the sample's is to become
     bint sorts_hosts  # this pass takes the columns that keep their own list, or else the rest
@@ -30,7 +31,9 @@ cdef struct Change:
 
 cdef int order_lists(Task* task, Py_ssize_t levels_left, Splitter splitter) except -1 nogil:
     cdef Py_ssize_t least_sorted = least_worth_sorting(task, levels_left, splitter)
-    cdef Change change = Change(splitter.dataset.attributes, &task.sample, least_sorted, False)
+    cdef Change change = Change(
+        splitter.dataset.attributes, splitter.dataset.listed, &task.sample, least_sorted, False
+    )
     if is_short(task.sample.count) and not has_ranks(&task.sample):
         for_each_column(splitter, rank_column, &change)
         task.sample.position_bits = SHORT_BITS
@@ -43,7 +46,7 @@ cdef int order_lists(Task* task, Py_ssize_t levels_left, Splitter splitter) exce
 
 
 cdef inline int for_each_column(Splitter splitter, Job job, Change* change) except -1 nogil:
-    cdef Errand errand = Errand(job, change, splitter.dataset.column_count, change.sample.count)
+    cdef Errand errand = Errand(job, change, splitter.dataset.listed_count, change.sample.count)
     return carry_out(splitter.crew, errand)
 
 
@@ -74,15 +77,17 @@ cdef inline Py_ssize_t least_worth_sorting(
     return variety
 
 
-cdef int rank_column(void* owner, Hand hand, Py_ssize_t column) except -1 nogil:
+cdef int rank_column(void* owner, Hand hand, Py_ssize_t index) except -1 nogil:
     cdef const Change* change = <Change*>owner
+    cdef Py_ssize_t column = change.columns[index]
     if change.attributes[column].is_sparse or is_sorted(&change.attributes[column], change.sample):
         rank_list(&change.attributes[column], change.sample, list_of(change.sample, column))
     return 0
 
 
-cdef int sort_column(void* owner, Hand hand, Py_ssize_t column) except -1 nogil:
+cdef int sort_column(void* owner, Hand hand, Py_ssize_t index) except -1 nogil:
     cdef const Change* change = <Change*>owner
+    cdef Py_ssize_t column = change.columns[index]
     cdef const Attribute* attribute = &change.attributes[column]
     if (attribute.packing.host == column) != change.sorts_hosts:
         return 0

@@ -14,7 +14,7 @@ cdef void pack_codes(
     cdef Py_ssize_t column, count = 0
     cdef int bits = 0
     for column in range(first, last):
-        if attributes[column].values == NULL or attributes[column].is_sparse:
+        if not has_coded_list(&attributes[column]):
             continue
         if bits + code_bits(&attributes[column]) > WORD_BITS:
             pack(attributes, root, members, count)
@@ -22,6 +22,10 @@ cdef void pack_codes(
         members[count] = column
         count, bits = count + 1, bits + code_bits(&attributes[column])
     pack(attributes, root, members, count)
+
+
+cdef inline bint has_coded_list(const Attribute* attribute) noexcept nogil:
+    return attribute.values != NULL and attribute.seat == NULL and not attribute.is_sparse
 
 
 cdef inline int code_bits(const Attribute* attribute) noexcept nogil:

@@ -6,8 +6,9 @@ from libc.string cimport memset
 from ctree._engine.counting cimport count_known, value_at
 from ctree._engine.nodes cimport BLEND, LEVELS, NO_VALUE, branch_of
 from ctree._engine.packing cimport Codes, code_at, codes_of
+from ctree._engine.panel cimport code_in
 from ctree._engine.sample cimport (
-    GAP_KEY, is_exact_key, is_keyed, is_sorted, list_of, position_mask, weight_at,
+    GAP_KEY, Seat, is_exact_key, is_keyed, is_sorted, list_of, position_mask, weight_at,
 )
 from ctree._engine.sparse cimport code_of, end_of_run, sparse_length
 
@@ -32,7 +33,9 @@ cdef class Partition:
     ) noexcept nogil:
         """Apply a test through its column's list, which is nearer in memory than the values."""
         self.parent = parent[0]
-        if attribute.is_sparse and attribute.values == NULL:
+        if attribute.seat != NULL:
+            compare_seated(self, attribute, test, missing_branch)
+        elif attribute.is_sparse and attribute.values == NULL:
             compare_sparse_places(self, list_of(parent, test.column), split.low_count)
         elif attribute.is_sparse:
             compare_sparse_codes(self, attribute, test, missing_branch)
@@ -131,6 +134,20 @@ cdef inline void compare_codes(
     partition.branch_of_code[attribute.value_count] = missing_branch
     for position in range(partition.parent.count):
         branch_at[position] = partition.branch_of_code[code_at(codes, position)]
+
+
+cdef inline void compare_seated(
+    Partition partition, const Attribute* attribute, const Test* test, int32_t missing_branch
+) noexcept nogil:
+    cdef const uint32_t* rows = partition.parent.rows
+    cdef int32_t* branch_at = partition.branch_at
+    cdef Seat seat = attribute.seat[0]
+    cdef Py_ssize_t code, position
+    for code in range(seat.value_count):
+        partition.branch_of_code[code] = branch_of(test, attribute.values[code])
+    partition.branch_of_code[seat.value_count] = missing_branch
+    for position in range(partition.parent.count):
+        branch_at[position] = partition.branch_of_code[code_in(&seat, rows[position])]
 
 
 cdef void compare_keys(

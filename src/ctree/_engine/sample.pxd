@@ -27,6 +27,18 @@ cdef struct Packing:
     uint32_t mask
 
 
+cdef struct Seat:
+    # A column's place on the panel; see panel.pxd.
+    Py_ssize_t column
+    Py_ssize_t lane
+    const uint8_t* cells  # the lane's
+    Py_ssize_t stride
+    uint8_t lowest  # the byte of code 0
+    uint8_t value_count  # and so the gaps' code
+    Py_ssize_t first_cut
+    Py_ssize_t cut_count
+
+
 cdef struct Keying:
     # How a keyed column's keys were made, and what they are like.
     double origin  # what they measure from
@@ -46,6 +58,7 @@ cdef struct Attribute:
     #     a *rank* above its position, which equal values share: the code, if the column was coded.
     #   sparse: sorted, and without the rows of one common value; see sparse.pxd.
     # A coded or keyed list may come to be sorted, and then so are those of all the nodes below.
+    # A column that has a seat has values and codes, but leaves its lists unused.
     const Column* source
     Shape shape
     bint has_gaps
@@ -55,6 +68,7 @@ cdef struct Attribute:
     Py_ssize_t value_count
     double* values  # ascending, then NaN
     Packing packing
+    Seat* seat  # or NULL
     bint is_sparse
     uint32_t common_code  # that a sparse list leaves out; common at the root, if not at every node
 

@@ -5,6 +5,7 @@ from ctree._engine.dataset cimport Dataset
 from ctree._engine.frontier cimport Task
 from ctree._engine.judging cimport Candidate, Judge, Rules
 from ctree._engine.memory cimport Arena
+from ctree._engine.polling cimport Poll
 from ctree._engine.sample cimport Sample
 
 
@@ -12,6 +13,7 @@ from ctree._engine.sample cimport Sample
 cdef class Splitter:
     cdef Dataset dataset
     cdef Crew crew
+    cdef Poll poll  # None unless the dataset has a panel
     cdef Rules rules
     cdef Py_ssize_t columns_per_node  # fewer than all: drawn at random
     cdef bint scores_every_column  # not only those that could win
@@ -24,7 +26,7 @@ cdef class Splitter:
     cdef Py_ssize_t* columns  # those that may be split on, ascending
     cdef Py_ssize_t column_count
     cdef Py_ssize_t favourite  # the one that is searched first, or -1
-    cdef double bar  # what the others must then gain
+    cdef double bar  # what the others must gain
     cdef Py_ssize_t* contenders  # those that are not sure to fall short of it
     cdef Py_ssize_t contender_count
 

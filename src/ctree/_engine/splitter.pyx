@@ -2,17 +2,20 @@
 
 cimport cython
 from libc.math cimport INFINITY
+from libc.string cimport memcpy
 
 from ctree._engine.counting cimport Table
 from ctree._engine.crew cimport Hand, Errand, carry_out
 from ctree._engine.drawing cimport draw_columns
 from ctree._engine.glancing cimport glance
 from ctree._engine.judging cimport convene, place_whole
-from ctree._engine.nodes cimport LEVELS
+from ctree._engine.nodes cimport LEVELS, Shape
+from ctree._engine.polling cimport Nominee
 from ctree._engine.sample cimport Attribute, has_keys, is_keyed, list_of, width_of
 from ctree._engine.screening cimport forget_glance
 from ctree._engine.selection cimport select
 from ctree._engine.summary cimport write_total
+from ctree._engine.tallying cimport Teller
 
 # Efforts, counted in searches of a keyed column that keep next to no rows.
 cdef double EFFORT_TO_KEEP_ALL = 6
@@ -24,8 +27,8 @@ cdef double SAVING_PER_COLUMN = 0.7  # that is keyed and not sorted
 cdef class Splitter:
     """Searches the columns of one node at a time."""
 
-    def __cinit__(self, Dataset dataset, Crew crew):
-        cdef Py_ssize_t column, count = dataset.column_count
+    def __cinit__(self, Dataset dataset, Crew crew, Py_ssize_t most_rows):
+        cdef Py_ssize_t count = dataset.column_count
         self.dataset, self.crew, self.arena = dataset, crew, Arena()
         place_whole(&self.judge.whole, self.arena.doubles(3 * dataset.width), dataset.width)
         self.candidates = <Candidate*>self.arena.reserve_zeros(count * sizeof(Candidate))
@@ -34,8 +37,9 @@ cdef class Splitter:
         self.draw = <Py_ssize_t*>self.arena.reserve(count * sizeof(Py_ssize_t))
         self.floors, self.ceilings = self.arena.doubles(count), self.arena.doubles(count)
         self.columns_per_node = count
-        for column in range(count):
-            self.columns[column] = column
+        if dataset.panel is not None:
+            self.poll = Poll(dataset, Teller(dataset, most_rows, crew.hand.watch))
+        memcpy(self.columns, dataset.listed, dataset.listed_count * sizeof(Py_ssize_t))
 
     cdef const Judge* judge_node(self, const Task* task) noexcept nogil:
         write_total(task, self.dataset, self.judge.whole.total)
@@ -48,21 +52,28 @@ cdef class Splitter:
         self.sample = &task.sample
         self.judge_node(task)
         self.judge.most_branches = most_branches
-        cdef Py_ssize_t winner = search_drawn_columns(self, task)
+        cdef Py_ssize_t winner = (
+            search_drawn_columns(self, task) if self.poll is None else search_with_panel(self, task)
+        )
         if winner < 0:
             return winner
-        cdef const Attribute* attribute = &self.dataset.attributes[winner]
-        cdef const Table* table = NULL
-        if attribute.shape == LEVELS:
-            table = self.crew.hand.searcher.counter.tabulate(
-                attribute, self.sample, list_of(self.sample, winner), self.judge.whole.total
-            )
+        cdef Shape shape = self.dataset.attributes[winner].shape
         task.split = self.candidates[winner]
         task.sifts_poorly = has_keys(self.sample) and sifted_poorly(self)
         self.crew.hand.searcher.write_split(
-            task.node, &self.judge, winner, attribute.shape, table, &task.split, tree_arena
+            task.node, &self.judge, winner, shape,
+            tabulate(self, winner) if shape == LEVELS else NULL, &task.split, tree_arena,
         )
         return winner
+
+
+cdef inline const Table* tabulate(Splitter splitter, Py_ssize_t column) noexcept nogil:
+    cdef const Attribute* attribute = &splitter.dataset.attributes[column]
+    if attribute.seat != NULL:
+        return splitter.poll.tabulate(attribute)
+    return splitter.crew.hand.searcher.counter.tabulate(
+        attribute, splitter.sample, list_of(splitter.sample, column), splitter.judge.whole.total
+    )
 
 
 cdef inline Py_ssize_t search_drawn_columns(Splitter splitter, const Task* task) except -2 nogil:
@@ -70,26 +81,53 @@ cdef inline Py_ssize_t search_drawn_columns(Splitter splitter, const Task* task)
     cdef Py_ssize_t total = splitter.dataset.column_count, drawn = splitter.columns_per_node
     if drawn < total:
         draw_columns(task.seed, total, drawn, splitter.draw, splitter.columns)
-    cdef Py_ssize_t winner = search_columns(splitter, drawn)
+    cdef Py_ssize_t winner = search_columns(splitter, drawn, -INFINITY)
     while winner < 0 and drawn < total:
         splitter.columns[0] = splitter.draw[drawn]
-        winner = search_columns(splitter, 1)
+        winner = search_columns(splitter, 1, -INFINITY)
         drawn += 1
     return winner
 
 
-cdef inline Py_ssize_t search_columns(Splitter splitter, Py_ssize_t count) except -2 nogil:
+cdef inline Py_ssize_t search_with_panel(Splitter splitter, const Task* task) except -2 nogil:
+    """Let the listed columns try to beat the panel's nominee, which is searched only if it wins."""
+    cdef Nominee nominee
+    splitter.poll.nominate(task, &splitter.judge, &nominee)
+    cdef double bar = nominee.gain - splitter.judge.margin
+    cdef Py_ssize_t count = splitter.dataset.listed_count
+    cdef Py_ssize_t rival = search_columns(splitter, count, bar) if count else -1
+    if nominee.column < 0 or (rival >= 0 and beats(splitter, rival, nominee)):
+        return rival
+    cdef Shape shape = splitter.dataset.attributes[nominee.column].shape
+    if shape != LEVELS:  # those are searched as they are written
+        splitter.crew.hand.searcher.search_table(
+            &splitter.judge, shape, tabulate(splitter, nominee.column), bar,
+            &splitter.candidates[nominee.column],
+        )
+    return nominee.column
+
+
+cdef inline bint beats(Splitter splitter, Py_ssize_t column, Nominee nominee) noexcept nogil:
+    cdef double lead = splitter.candidates[column].gain - nominee.gain
+    cdef double tolerance = splitter.judge.tolerance
+    return lead >= -tolerance if column < nominee.column else lead > tolerance
+
+
+cdef inline Py_ssize_t search_columns(
+    Splitter splitter, Py_ssize_t count, double bar
+) except -2 nogil:
     cdef Py_ssize_t index, cells = splitter.sample.count + splitter.judge.measure.width
-    splitter.column_count, splitter.favourite, splitter.bar = count, -1, -INFINITY
+    splitter.column_count, splitter.favourite, splitter.bar = count, -1, bar
     for index in range(count):
         splitter.ceilings[splitter.columns[index]] = INFINITY
     if not needs_every_score(splitter):
         find_favourite(splitter)
     if splitter.favourite >= 0:  # an earlier column may still tie with it, and so win
         if awaits_search(splitter, splitter.favourite):
-            search_one(splitter, splitter.crew.hand, splitter.favourite, -INFINITY)
+            search_one(splitter, splitter.crew.hand, splitter.favourite, bar)
         forget_glance(&splitter.crew.hand.searcher.scan.screen)  # in case no stretch was scanned
-        splitter.bar = splitter.candidates[splitter.favourite].gain - splitter.judge.margin
+        bar = max(splitter.candidates[splitter.favourite].gain - splitter.judge.margin, bar)
+        splitter.bar = bar
     list_contenders(splitter)
     count = splitter.contender_count
     carry_out(splitter.crew, Errand(search_contender, <void*>splitter, count, cells))
@@ -145,6 +183,7 @@ cdef inline void bound_one(Splitter splitter, Hand hand, Py_ssize_t column) noex
     """Bound a keyed column by its bins. Search any other, which costs no more."""
     cdef const Attribute* attribute = &splitter.dataset.attributes[column]
     cdef const Sample* sample = splitter.sample
+    hand.bar = max(hand.bar, splitter.bar)
     if is_keyed(attribute, sample):
         hand.searcher.bound_column(
             &splitter.judge, attribute, sample, list_of(sample, column), hand.bar

@@ -5,6 +5,15 @@ from ctree._engine.memory cimport Arena
 from ctree._engine.sample cimport Attribute, Sample
 
 
+cdef enum:
+    PROBES = 64
+
+
+cdef inline Py_ssize_t probed_row(uint32_t probe, Py_ssize_t count) noexcept nogil:
+    """Steps of the golden ratio spread the probes evenly, yet keep in step with no period."""
+    return <uint64_t><uint32_t>(probe * 0x9E3779B9U) * count >> 32
+
+
 cdef struct Common:
     # The value that a sparse list is to leave out, and a row that has it; or else that is -1.
     double value

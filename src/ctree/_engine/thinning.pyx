@@ -10,11 +10,9 @@ from ctree._engine.sorting cimport sort_rows
 from ctree._engine.sparse cimport end_sparse
 
 cdef enum:
-    PROBES = 64
     MOST_UNCOMMON_PROBES = 16  # with more, it is quicker to count every row's code
 
 cdef double LEAST_PILE_SHARE = 0.5  # with less, bins are quicker
-cdef uint32_t GOLDEN_STEP = 0x9E3779B9  # spreads the probes evenly, yet in step with no period
 
 ctypedef fused Cell:
     uint8_t
@@ -36,10 +34,6 @@ cdef Common find_common(const Column* column, Py_ssize_t count) noexcept nogil:
     if uncommon_count <= MOST_UNCOMMON_PROBES or are_equal(values, uncommon_count):
         return Common(common, probed_row(leader, count))
     return Common(0, -1)
-
-
-cdef inline Py_ssize_t probed_row(uint32_t probe, Py_ssize_t count) noexcept nogil:
-    return <uint64_t><uint32_t>(probe * GOLDEN_STEP) * count >> 32
 
 
 cdef inline Py_ssize_t find_majority(const double* values) noexcept nogil:

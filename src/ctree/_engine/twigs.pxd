@@ -11,6 +11,7 @@ from libc.stdint cimport int32_t, uint8_t, uint32_t
 from ctree._engine.frontier cimport Task
 from ctree._engine.marking cimport Marker
 from ctree._engine.memory cimport Arena
+from ctree._engine.panel cimport Panel
 from ctree._engine.sample cimport Sample
 from ctree._engine.splitter cimport Splitter
 
@@ -36,6 +37,7 @@ cdef struct Shoot:
 @cython.final
 cdef class Twig:
     cdef Splitter splitter
+    cdef Panel panel  # or None
     cdef Marker marker
     cdef Arena arena
 
@@ -49,6 +51,7 @@ cdef class Twig:
     cdef double* statistics
 
     cdef uint32_t[MOST_TWIG_ROWS] full_list  # scratch
+    cdef uint8_t* rows_above  # each of the panel's cuts
 
     # Says if a sample can be a twig, and if so makes its first shoot.
     cdef bint start(self, const Sample* sample, Shoot* shoot) noexcept nogil

@@ -7,9 +7,10 @@ from libc.string cimport memset
 from ctree._engine.attaching cimport attach_test, list_levels
 from ctree._engine.impurity cimport CLASSES, TARGET_WIDTH, WEIGHT, clear
 from ctree._engine.nodes cimport LEVELS, STOP
+from ctree._engine.panel cimport code_in, cut_count_of, cut_of, row_of
 from ctree._engine.sample cimport (
-    GAP_RANK, SHORT_BITS, Attribute, add_row, is_sorted, list_of, ranks_as_gap, ranks_differ,
-    weight_at,
+    GAP_RANK, SHORT_BITS, Attribute, add_row, Seat, is_sorted, list_of, ranks_as_gap,
+    ranks_differ, weight_at,
 )
 from ctree._engine.scanning cimport Scan, begin, try_side
 from ctree._engine.sparse cimport lists_gaps, sparse_length
@@ -26,6 +27,9 @@ cdef class Twig:
     def __cinit__(self, Splitter splitter not None, Marker marker not None):
         self.splitter, self.marker, self.arena = splitter, marker, Arena()
         self.statistics = self.arena.doubles(SET_COUNT * (CLASSES + MOST_TWIG_ROWS))
+        self.panel = splitter.dataset.panel
+        if self.panel is not None:
+            self.rows_above = <uint8_t*>self.arena.reserve(cut_count_of(self.panel))
 
     cdef bint start(self, const Sample* sample, Shoot* shoot) noexcept nogil:
         cdef const Attribute* attributes = self.splitter.dataset.attributes
@@ -41,8 +45,13 @@ cdef class Twig:
             self.weights[position] = weight_at(sample, position)
         memset(self.listed_by, 0, sizeof(self.listed_by))
         start_shoot(self, (1 << sample.count) - 1, shoot)
+        if self.panel is not None:
+            find_rows_above(self)
         for column in range(column_count):
-            list_cuts(self, &attributes[column], list_of(sample, column), column, shoot)
+            if attributes[column].seat != NULL:
+                list_seated_cuts(self, attributes[column].seat[0], shoot)
+            else:
+                list_cuts(self, &attributes[column], list_of(sample, column), column, shoot)
             if shoot.division_count == most_divisions(sample):
                 break
         return True
@@ -95,11 +104,21 @@ cdef inline bint has_only_cuts(
     const Attribute* attribute, const Sample* sample, const uint32_t* entries
 ) noexcept nogil:
     """Say if a list's cuts are all of its column's splits: not so with gaps or many levels."""
+    if attribute.seat != NULL:
+        return not (attribute.has_gaps and seats_gaps(attribute.seat, sample))
     if attribute.is_sparse:
         return not lists_gaps(attribute, sample, entries)
     return is_sorted(attribute, sample) and not (
         attribute.has_gaps and ranks_as_gap(attribute, entries[sample.count - 1])
     )
+
+
+cdef bint seats_gaps(const Seat* seat, const Sample* sample) noexcept nogil:
+    cdef Py_ssize_t position
+    for position in range(sample.count):
+        if code_in(seat, sample.rows[position]) == seat.value_count:
+            return True
+    return False
 
 
 cdef inline void start_shoot(Twig twig, RowSet rows, Shoot* shoot) noexcept nogil:
@@ -132,6 +151,8 @@ cdef inline const uint32_t* in_full(
     Twig twig, const Attribute* attribute, const uint32_t* entries
 ) noexcept nogil:
     """Return a list as a sorted one, with any rows that it leaves out put in their place."""
+    if attribute.seat != NULL:
+        return sort_seated(twig, attribute.seat)
     if not attribute.is_sparse:
         return entries
     cdef Py_ssize_t index, place = 0, length = sparse_length(entries, twig.count)
@@ -164,6 +185,40 @@ cdef inline void list_cuts(
         shoot.divisions[count] = Division(column, low)
         count += is_new(twig, low, rows)
     shoot.division_count = count
+
+
+cdef inline void find_rows_above(Twig twig) noexcept nogil:
+    cdef const uint8_t* rows[MOST_TWIG_ROWS]  # the last first, as it is to be the highest bit
+    cdef Py_ssize_t position
+    for position in range(twig.count):
+        rows[twig.count - 1 - position] = row_of(twig.panel, twig.rows[position])
+    twig.panel.find_above(rows, twig.count, twig.rows_above)
+
+
+cdef inline void list_seated_cuts(Twig twig, Seat seat, Shoot* shoot) noexcept nogil:
+    cdef RowSet low, rows = shoot.rows
+    cdef Py_ssize_t index, count = shoot.division_count
+    for index in range(seat.value_count - 1):
+        low = rows ^ twig.rows_above[cut_of(&seat, index)]
+        shoot.divisions[count] = Division(seat.column, low)
+        count += is_new(twig, low, rows)
+    shoot.division_count = count
+
+
+cdef inline const uint32_t* sort_seated(Twig twig, const Seat* seat) noexcept nogil:
+    """Return a sorted list of a column on the panel. An entry's place is the number below it."""
+    cdef uint32_t[MOST_TWIG_ROWS] entries
+    cdef Py_ssize_t position, other, place
+    for position in range(MOST_TWIG_ROWS):
+        entries[position] = position | (
+            code_in(seat, twig.rows[position]) if position < twig.count else GAP_RANK
+        ) << SHORT_BITS
+    for position in range(MOST_TWIG_ROWS):
+        place = 0
+        for other in range(MOST_TWIG_ROWS):
+            place += entries[other] < entries[position]
+        twig.full_list[place] = entries[position]
+    return twig.full_list
 
 
 cdef inline void sum_sets(
