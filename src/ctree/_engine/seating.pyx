@@ -22,7 +22,7 @@ from operator import attrgetter
 cdef enum:
     ROWS_PER_PROBE = 64
     MOST_PROBES = 1024
-    TAIL_FACTOR = 3  # a count that is mostly zero goes about this much higher than its probes
+    TAIL_FACTOR = 5  # a count that is mostly zero may go this much higher than its probes
 
 # What a node's search costs, counted in bands of two classes.
 cdef double EMPTY_LIST = 0.7, FULL_LIST = 2.6, NOMINATION = 6
