@@ -82,7 +82,7 @@ cdef class Builder:
             size += builder.arena.taken_size
             grown.census.nodes += builder.census.nodes
             grown.census.tests += builder.census.tests
-        grown.reaps = size > room_for_nodes(self.dataset)
+        grown.reaps = len(grown.slabs) > 0 and size > room_for_nodes(self.dataset)
         return grown
 
     @property

@@ -5,7 +5,7 @@ from libc.string cimport memcpy
 
 from ctree._engine.memory cimport Stack
 from ctree._engine.nodes cimport Listing, Test
-from ctree._engine.slabs cimport Reaper
+from ctree._engine.slabs cimport Reaper, claim
 
 import numpy as np
 
@@ -55,7 +55,7 @@ cdef Reaper reaper_of(const Node* root, list slabs):
     cdef Reaper reaper = Reaper(slabs)
     cdef Stack waiting = start_at(root)
     while waiting.count:
-        claim(reaper, next_visit(waiting, 0).node, 1)
+        claim_node(reaper, next_visit(waiting, 0).node, 1)
     return reaper
 
 
@@ -90,7 +90,7 @@ cdef object write_tree(
             write_test(&tests, test, feature_of[test.column], listings)
         write_node(&nodes, visit, tests.count)
         if reaper is not None:
-            claim(reaper, visit.node, -1)
+            claim_node(reaper, visit.node, -1)
     levels = np.frombuffer(listings.items[:listings.count * sizeof(Listing)], np.int32)
     return Tree(
         missing=missing,
@@ -115,15 +115,15 @@ cdef object write_tree(
     )
 
 
-cdef inline int claim(Reaper reaper, const Node* node, int change) except -1:
+cdef inline int claim_node(Reaper reaper, const Node* node, int change) except -1:
     """Change the claims on a node's memory. Each piece is read before its own claim changes."""
     cdef Py_ssize_t index
     for index in range(node.test_count):
         if node.tests[index].listing_count:
-            reaper.claim(node.tests[index].listings, change)
+            claim(reaper, node.tests[index].listings, change)
     if node.test_count:
-        reaper.claim(node.tests, change)
-    return reaper.claim(node, change)
+        claim(reaper, node.tests, change)
+    return claim(reaper, node, change)
 
 
 cdef Stack start_at(const Node* root):

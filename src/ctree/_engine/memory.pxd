@@ -37,7 +37,18 @@ cdef class Stack:
     cdef Py_ssize_t count
     cdef Py_ssize_t capacity
 
-    # Addresses of items hold until the next push.
-    cdef void* push(self) except NULL nogil
-    cdef void* pop(self) noexcept nogil
-    cdef void* top(self) noexcept nogil
+    cdef int _grow(self) except -1 nogil
+
+    cdef inline void* push(self) except NULL nogil:
+        """Return room for an item. Addresses of items hold until the next push."""
+        if self.count == self.capacity:
+            self._grow()
+        self.count += 1
+        return self.top()
+
+    cdef inline void* pop(self) noexcept nogil:
+        self.count -= 1
+        return self.items + self.count * self.item_size
+
+    cdef inline void* top(self) noexcept nogil:
+        return self.items + (self.count - 1) * self.item_size

@@ -85,7 +85,7 @@ cdef class Arena:
 
 cdef int refill(Arena arena, size_t least_size) except -1 nogil:
     if 0 < arena.size_before_slabs <= arena.taken_size:
-        return open_slab(arena, least_size + LARGEST_CHUNK + arena.taken_size // TAKEN_PER_SLAB)
+        return open_slab(arena, least_size + arena.taken_size // TAKEN_PER_SLAB)
     least_size += min(arena.taken_size + SMALLEST_CHUNK, <size_t>LARGEST_CHUNK)
     arena.spare = <char*>arena.reserve(least_size)
     arena.spare_size = least_size
@@ -95,7 +95,7 @@ cdef int refill(Arena arena, size_t least_size) except -1 nogil:
 cdef int open_slab(Arena arena, size_t size) except -1 with gil:
     cdef Slab slab = Slab(size)
     arena.slabs.append(slab)
-    arena.spare, arena.spare_size = slab.start, size
+    arena.spare, arena.spare_size = slab.start, slab.end - slab.start
     return 0
 
 
@@ -109,18 +109,9 @@ cdef class Stack:
     def __dealloc__(self):
         free(self.items)
 
-    cdef void* push(self) except NULL nogil:
+    cdef int _grow(self) except -1 nogil:
         cdef Py_ssize_t capacity = 2 * self.capacity + 16
         cdef size_t size = capacity * self.item_size
-        if self.count == self.capacity:
-            self.items = <char*>checked(realloc(self.items, size), size)
-            self.capacity = capacity
-        self.count += 1
-        return self.top()
-
-    cdef void* pop(self) noexcept nogil:
-        self.count -= 1
-        return self.items + self.count * self.item_size
-
-    cdef void* top(self) noexcept nogil:
-        return self.items + (self.count - 1) * self.item_size
+        self.items = <char*>checked(realloc(self.items, size), size)
+        self.capacity = capacity
+        return 0

@@ -3,17 +3,24 @@
 cimport cython
 
 import mmap
+from contextlib import suppress
+
+cdef enum:
+    HUGE_PAGE = 1 << 21
 
 
 @cython.final
 cdef class Slab:
-    """Memory that lives as long as this object does."""
+    """Memory that lives as long as this object does: whole huge pages, and at least one."""
 
-    def __cinit__(self, size_t size):
+    def __cinit__(self, size_t least_size):
+        cdef size_t size = (least_size // HUGE_PAGE + 1) * HUGE_PAGE
         try:
             self.mapping = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
         except OSError as error:
             raise MemoryError(f"Could not allocate {size:,} more bytes for the tree.") from error
+        with suppress(AttributeError, OSError):  # only Linux takes the advice, and not always
+            self.mapping.madvise(mmap.MADV_HUGEPAGE)
         cdef char[::1] view = self.mapping
         self.start, self.end = &view[0], &view[0] + size
 
@@ -24,21 +31,6 @@ cdef class Reaper:
 
     def __cinit__(self, list slabs not None):
         self.slabs = slabs
-
-    cdef int claim(self, const void* address, int change) except -1:
-        if self.latest is None or not holds(self.latest, address):
-            self.latest = find_slab(self.slabs, address)
-            if self.latest is None:
-                return 0
-        self.latest.claims += change
-        if not self.latest.claims:
-            self.slabs.remove(self.latest)
-            self.latest = None
-        return 0
-
-
-cdef inline bint holds(Slab slab, const void* address) noexcept:
-    return <size_t>slab.start <= <size_t>address < <size_t>slab.end
 
 
 cdef Slab find_slab(list slabs, const void* address):
