@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ctree._data import encode
-from ctree._data.frames import is_dask
+from ctree._data import encode, encode_sparse
+from ctree._data.frames import is_dask, is_sparse
 from ctree._data.schema import Schema
 from ctree._engine.inputs import EncodedTable
 from ctree._engine.predict import Router
@@ -44,6 +44,8 @@ class Predictor:
 
     def encode(self, X: Any) -> EncodedTable:
         """Convert the columns that the tree reads."""
+        if type(X) is not np.ndarray and is_sparse(X):  # one row of an array would feel the test
+            return encode_sparse(self.schema, X, self.tree.used_features)
         return encode(self.schema, X, self.tree.used_features)
 
     def apply(self, X: Any, n_jobs: int | None) -> Integers:

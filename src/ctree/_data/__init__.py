@@ -9,6 +9,7 @@ from ctree._data.encoding import encode
 from ctree._data.learning import check_class_count, learn_schema
 from ctree._data.outcomes import encode_labels, read_labels, read_targets, read_weights
 from ctree._data.schema import Feature, Kind, Level, Schema
+from ctree._data.sparse_encoding import encode_sparse
 from ctree._data.tables import RawTable, read_row, read_table
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "check_class_count",
     "encode",
     "encode_labels",
+    "encode_sparse",
     "learn_schema",
     "read_labels",
     "read_row",

@@ -38,7 +38,7 @@ def encode(schema: Schema, X: Any, used: Sequence[int]) -> EncodedTable:
         return EncodedTable(X, len(X))
     if (row := encode_plain_row(schema, X, used)) is not None:
         return row
-    table = read_table(X, used)
+    table = read_table(X)
     positions = locate(schema, table)
     if len(used) * _CELLS_GATHERED_PER_CELL_READ >= table.column_count:
         table = table.gathered()
@@ -68,20 +68,30 @@ def locate(schema: Schema, table: RawTable) -> Sequence[int]:
             raise _absent_columns(schema, table.headers)
         if not schema.named and positions.keys() == set(numbered("", count)):
             return [positions[name] for name in numbered("", count)]
-    if table.column_count != count:
+    check_column_count(schema, table.column_count)
+    return range(count)
+
+
+def check_column_count(schema: Schema, column_count: int) -> None:
+    """Refuse a table whose columns cannot be paired with the schema's by position."""
+    if column_count != (count := len(schema.features)):
         raise ValueError(
-            f"X has {table.column_count} features, but ctree is expecting {count} features as "
+            f"X has {column_count} features, but ctree is expecting {count} features as "
             f"input. Pass the training columns in their order: {listing(schema.names)}."
         )
-    return range(count)
+
+
+def is_own_index(feature: Feature, dtype: np.dtype[Any]) -> bool:
+    """Tell if each cell is its level's index already, as a boolean is, also for levels 0 and 1."""
+    return dtype.kind == "b" and feature.levels == (False, True)
 
 
 def encode_column(feature: Feature, column: Column) -> NDArray[Any]:
     """Encode one column as its feature asks."""
     if feature.kind in _FAMILY_OF:
         return _as_numbers(column, feature.kind, feature.name)
-    if column.data.dtype == bool and feature.levels == (False, True):
-        return column.data  # each is its level's index already, as it is for the levels 0 and 1
+    if is_own_index(feature, column.data.dtype):
+        return column.data
     codes, values = column.coded()
     levels = column.levels(values)
     indexes = list(map(feature.level_index.find, levels))

@@ -16,13 +16,9 @@ from ctree._data.frames import from_library, is_from, is_sparse, refuse_dask
 from ctree._data.gathering import Gathered, gather_frame, gather_objects
 from ctree._data.messages import column_subject, show
 from ctree._data.pairing import warn_of_reordered_rows
+from ctree._data.sparse import made_dense
 from ctree._data.values import UnreadableError
 from ctree._engine.inputs import MAX_ROWS
-
-MAX_SPARSE_BYTES = 2**32
-"""The most memory that a sparse matrix may take once it is dense."""
-
-_FEWEST_CELLS_WORTH_SKIPPING = 2**22  # selecting columns and reading them singly has its own cost
 
 
 class RawTable(NamedTuple):
@@ -68,9 +64,9 @@ def numbered(prefix: str, count: int) -> tuple[str, ...]:
     return tuple(f"{prefix}{index}" for index in range(count))
 
 
-def read_table(X: Any, used: Sequence[int] | None = None) -> RawTable:
-    """Find the columns of any supported container. A sparse matrix may keep only those ``used``."""
-    table = X if isinstance(X, RawTable) else _table_of(X, used)
+def read_table(X: Any) -> RawTable:
+    """Find the columns of any supported container."""
+    table = X if isinstance(X, RawTable) else _table_of(X)
     if not (table.row_count or table.column_count):
         return _EMPTY
     check_row_count(table.row_count, "X")
@@ -125,13 +121,13 @@ def is_cell(thing: object) -> bool:
     return not hasattr(thing, "__len__")
 
 
-def _table_of(X: Any, used: Sequence[int] | None) -> RawTable:
+def _table_of(X: Any) -> RawTable:
     if isinstance(X, np.ndarray):
         return _from_array(X)
     if isinstance(X, list | tuple):
         return _from_rows(X)
     if is_sparse(X):  # before mappings: one format is a dict
-        return _from_sparse(X, used)
+        return _from_sparse(X)
     if isinstance(X, Mapping):
         return _from_rows([X]) if X and all(map(is_cell, X.values())) else _from_mapping(X)
     if is_from("pandas", X, "DataFrame"):
@@ -183,29 +179,10 @@ def _from_pandas(frame: Any) -> RawTable:
     return table._replace(gather=partial(gather_frame, frame))
 
 
-def _from_sparse(matrix: Any, used: Sequence[int] | None) -> RawTable:
+def _from_sparse(matrix: Any) -> RawTable:
     if matrix.ndim != 2:
         raise _not_two_dimensional(matrix.ndim)
-    rows, columns = map(int, matrix.shape)
-    if used is None or rows * (columns - 2 * len(used)) < _FEWEST_CELLS_WORTH_SKIPPING:
-        return _from_array(_made_dense(matrix))
-    check_row_count(rows, "X")
-    kept = [index for index in used if index < columns]  # too few columns are refused later
-    cells = _made_dense((matrix if matrix.format == "csc" else matrix.tocsr())[:, kept])
-    return RawTable(rows, columns, None, dict(zip(kept, cells.T, strict=True)).__getitem__)
-
-
-def _made_dense(matrix: Any) -> NDArray[Any]:
-    rows, columns = map(int, matrix.shape)
-    size = rows * columns * max(matrix.dtype.itemsize, 4)
-    if size > MAX_SPARSE_BYTES:
-        raise ValueError(
-            f"X is a sparse matrix, whose {rows:,} rows by {columns:,} needed columns are "
-            f"{size / 2**30:,.1f} GiB when dense, and the limit is "
-            f"{MAX_SPARSE_BYTES // 2**30} GiB. Select fewer columns or rows, or pass X.toarray() "
-            "if that fits in memory."
-        )
-    return np.asarray(matrix.toarray())
+    return _from_array(made_dense(matrix))
 
 
 def _from_mapping(mapping: Mapping[Any, Any]) -> RawTable:

@@ -6,6 +6,7 @@ from libc.stdint cimport uint64_t
 from ctree._engine.columns cimport CACHE_LINE, CellType, Columns
 from ctree._engine.memory cimport Arena
 from ctree._engine.packed cimport PackedTree
+from ctree._engine.window cimport Window
 
 
 cdef enum:
@@ -28,6 +29,7 @@ cdef inline uint64_t code_at(const char* cell) noexcept nogil:
 cdef class Block:
     cdef PackedTree tree
     cdef Columns columns
+    cdef bint is_scattered  # the columns are a small matrix that has just been written
     cdef bint is_plain  # every split is a threshold, at least of these columns
     cdef Arena arena
     cdef Copies* copies  # by column; NULL if the table is read in place

@@ -17,8 +17,10 @@ cdef double SELDOM = 0.05, OFTEN = 3
 cdef class Block:
     """One thread's current rows of the columns that a tree reads."""
 
-    def __cinit__(self, PackedTree tree, Columns columns):
+    def __cinit__(self, PackedTree tree, Window window):
+        cdef Columns columns = window.columns
         self.tree, self.columns, self.is_plain = tree, columns, takes_plain_steps(tree, columns)
+        self.is_scattered = window.scatter is not None
         starts = [<size_t>columns.items[index].start for index in range(columns.count)]
         lowest = min(starts)
         if self.is_plain and is_uniform(columns) and is_within_reach(self, max(starts) - lowest):

@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ctree._engine.sparse_rows import SparseRows
+
 MissingRule = Literal["fractional", "learn", "surrogate"]
 
 UNSEEN = -1
@@ -21,26 +23,29 @@ class EncodedTable(NamedTuple):
     ``columns`` is a matrix of rows by columns, or one vector per column, with None for a column
     that is not needed. Arrays are aligned, native float32, float64, int32, int64, uint8 or bool,
     with any strides. NaN is a missing value. A category is its level's index, or ``UNSEEN``.
+    A ``Router`` also takes ``SparseRows``.
     """
 
-    columns: NDArray[Any] | Sequence[NDArray[Any] | None]
+    columns: NDArray[Any] | Sequence[NDArray[Any] | None] | SparseRows
     row_count: int
 
     def column(self, index: int) -> NDArray[Any] | None:
-        """Return a view of one column."""
+        """Return one column, as a view unless the table is sparse."""
         columns = self.columns
+        if isinstance(columns, SparseRows):
+            return columns.column(index)
         return columns[:, index] if isinstance(columns, np.ndarray) else columns[index]
 
     def features(self) -> list[int]:
         """Return the numbers of the columns that are present."""
-        if isinstance(self.columns, np.ndarray):
+        if isinstance(self.columns, np.ndarray | SparseRows):
             return list(range(self.columns.shape[1]))
         return [index for index, column in enumerate(self.columns) if column is not None]
 
     def take(self, rows: NDArray[Any]) -> EncodedTable:
         """Return a copy of the rows with these numbers."""
         columns = self.columns
-        if isinstance(columns, np.ndarray):
+        if isinstance(columns, np.ndarray | SparseRows):
             return EncodedTable(columns[rows], len(rows))
         return EncodedTable([None if each is None else each[rows] for each in columns], len(rows))
 

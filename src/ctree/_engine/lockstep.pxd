@@ -30,7 +30,9 @@ cdef class Lockstep:
     cdef Py_ssize_t pace  # the bytes from one such read to the next; 0 for none
 
     cdef uint32_t[BLOCK_ROWS] ends  # the spot of each of the block's rows
-    cdef unsigned char[::1] divided  # marks the table's rows that divide at their ends
+    cdef unsigned char* divided  # marks the block's rows that divide at their ends
 
-    # Takes up to BLOCK_ROWS rows as far as they go.
-    cdef void descend(self, Py_ssize_t first_row, Py_ssize_t count) noexcept nogil
+    # Takes up to BLOCK_ROWS rows as far as they go. `divided` may be NULL if no node blends.
+    cdef void descend(
+        self, Py_ssize_t first_row, Py_ssize_t count, unsigned char* divided
+    ) noexcept nogil

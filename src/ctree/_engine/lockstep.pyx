@@ -10,11 +10,10 @@ from libc.math cimport isnan
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from ctree._engine.blocks cimport code_at
-from ctree._engine.columns cimport (
-    CACHE_LINE, FLOAT32, FLOAT64, INT32, INT64, Columns, preload, touch,
-)
+from ctree._engine.columns cimport CACHE_LINE, FLOAT32, FLOAT64, INT32, INT64, preload, touch
 from ctree._engine.nodes cimport BLEND, row_branch
 from ctree._engine.packed cimport LeapTable, first_child_of, node_at, offset_of
+from ctree._engine.window cimport Window
 
 cdef enum:
     LONGEST_ROUND = 24  # steps
@@ -51,20 +50,23 @@ ctypedef fused Expected:
 cdef class Lockstep:
     """One thread's way through a packed tree, for the rows of one table."""
 
-    def __cinit__(self, PackedTree tree, Columns columns, unsigned char[::1] divided):
-        self.tree, self.block, self.divided = tree, Block(tree, columns), divided
+    def __cinit__(self, PackedTree tree, Window window):
+        self.tree, self.block = tree, Block(tree, window)
         self.links = tree.links(self.block.offsets)
         self.first_round = LONGEST_ROUND
         if 1 <= tree.mean_depth < LONGEST_ROUND:
             self.first_round = <int>(tree.mean_depth + 0.99)  # up, but not for a rounding error
 
-    cdef void descend(self, Py_ssize_t first_row, Py_ssize_t count) noexcept nogil:
+    cdef void descend(
+        self, Py_ssize_t first_row, Py_ssize_t count, unsigned char* divided
+    ) noexcept nogil:
         cdef Py_ssize_t row
         self.block.load(first_row, count)
         for row in range(count):
             self.moving[row] = Position(row, 0)
-        self.moving_count, self.expects_gaps = count, False
-        fetch_long_rows(self)
+        self.moving_count, self.expects_gaps, self.divided = count, False, divided
+        if not self.block.is_scattered:
+            fetch_long_rows(self)
         run_round(self, self.first_round)
         self.pace = 0
         while self.moving_count:
@@ -190,7 +192,7 @@ cdef inline void settle(
             break
         row, spot = lockstep.moving[first + lane].row, spots[lane]
         if Expected is not KnownNumbers and spot >= lockstep.tree.count:
-            spot = ask_the_node(lockstep, spot, lockstep.block.first_row + row)
+            spot = ask_the_node(lockstep, spot, row)
         lockstep.ends[row], lockstep.moving[kept] = spot, Position(row, spot)
         kept += first_child_of(links[spot]) != spot
     lockstep.kept_count = kept
@@ -199,7 +201,10 @@ cdef inline void settle(
 cdef size_t ask_the_node(Lockstep lockstep, size_t waiting, Py_ssize_t row) noexcept nogil:
     """Return the child that the full rule gives a waiting row, or else its waiting spot."""
     cdef int32_t branch = row_branch(
-        lockstep.tree.linked, node_at(lockstep.tree, waiting), lockstep.block.columns.items, row
+        lockstep.tree.linked,
+        node_at(lockstep.tree, waiting),
+        lockstep.block.columns.items,
+        lockstep.block.first_row + row,
     )
     if branch >= 0:
         return lockstep.tree.first_children[waiting - lockstep.tree.count] + branch
