@@ -19,7 +19,7 @@ cdef class Lockstep:
     cdef PackedTree tree
     cdef Block block
     cdef const Link[::1] links
-    cdef int first_round  # its steps
+    cdef int first_round, later_round  # their steps
     cdef bint expects_gaps
 
     cdef Position[BLOCK_ROWS + LANES] moving  # with room to fill the last lanes

@@ -17,7 +17,8 @@ from ctree._engine.window cimport Window
 
 cdef enum:
     LONGEST_ROUND = 24  # steps
-    LATER_ROUND = 4
+    SHORTEST_LATER_ROUND = 4
+    LATER_ROUNDS_PER_MEAN_DEPTH = 5
     ROWS_AHEAD = 2 * LANES
     READS_AHEAD = 4  # at each step of all the lanes
     SHORT_ROW = 96  # bytes; the first steps of such rows read steadily enough
@@ -56,6 +57,11 @@ cdef class Lockstep:
         self.first_round = LONGEST_ROUND
         if 1 <= tree.mean_depth < LONGEST_ROUND:
             self.first_round = <int>(tree.mean_depth + 0.99)  # up, but not for a rounding error
+        self.later_round = SHORTEST_LATER_ROUND
+        if tree.mean_depth > SHORTEST_LATER_ROUND * LATER_ROUNDS_PER_MEAN_DEPTH:
+            self.later_round = <int>min(
+                tree.mean_depth / LATER_ROUNDS_PER_MEAN_DEPTH, <double>LONGEST_ROUND
+            )
 
     cdef void descend(
         self, Py_ssize_t first_row, Py_ssize_t count, unsigned char* divided
@@ -70,7 +76,7 @@ cdef class Lockstep:
         run_round(self, self.first_round)
         self.pace = 0
         while self.moving_count:
-            run_round(self, LATER_ROUND)
+            run_round(self, self.later_round)
 
 
 cdef void fetch_long_rows(Lockstep lockstep) noexcept nogil:
