@@ -86,3 +86,25 @@ def test_a_wide_table_is_read_only_where_the_tree_looks():
     model = ctree.CARTClassifier().fit([[0] * 9, [1] + [0] * 8], [0, 1])
     rows = [[cell] + [Unreadable()] * 8 for cell in (0, 1)]
     assert model.predict(rows).tolist() == model.predict(np.array(rows)).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("container", [list, np.array, pd.DataFrame])
+@pytest.mark.parametrize("known", [(Decimal("0.5"), 3), ("a", "b")])
+def test_a_signalling_nan_is_missing_as_a_quiet_one_is(known, container):
+    signalling, quiet = (
+        container([[known[0]], [Decimal(gap)], [known[1]]]) for gap in ("sNaN", "NaN")
+    )
+    model = ctree.CARTClassifier().fit(signalling, [0, 1, 2])
+    assert model.schema_ == ctree.CARTClassifier().fit(quiet, [0, 1, 2]).schema_
+    assert model.predict(signalling).tolist() == model.predict(quiet).tolist()
+
+
+def test_a_cell_that_empties_its_own_row_does_no_harm():
+    class Meddling(Decimal):
+        def __float__(self):
+            rows[1].clear()
+            return 1.0
+
+    model = ctree.CARTClassifier().fit([[0.5, 0, 0.5], [0.5, 0, 1.5]], [0, 1])
+    rows = [[0.5, 0, 0.5], [0.5, Meddling(), 1.5]]
+    assert model.predict(rows).tolist() == [0, 1]

@@ -2,10 +2,8 @@
 
 cimport cython
 from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
-from cpython.float cimport PyFloat_AS_DOUBLE
-from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.object cimport PyObject
-from cpython.sequence cimport PySequence_Fast_ITEMS
+from cpython.sequence cimport PySequence_Fast_GET_SIZE, PySequence_Fast_ITEMS
 from libc.math cimport NAN, isnan
 from libc.stdint cimport int32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
@@ -19,6 +17,11 @@ import numpy as np
 cdef extern from "Python.h":
     Py_ssize_t Py_REFCNT(PyObject*)
     Py_hash_t PyObject_Hash(PyObject*)
+    bint PyFloat_CheckExact(PyObject*)
+    bint PyFloat_Check(PyObject*)
+    double PyFloat_AS_DOUBLE(PyObject*)
+    bint PyLong_CheckExact(PyObject*)
+    long long PyLong_AsLongLongAndOverflow(PyObject*, int*)
     bint PyUnicode_CheckExact(PyObject*)
     Py_ssize_t PyUnicode_GET_LENGTH(PyObject*)
     int PyUnicode_KIND(PyObject*)
@@ -140,33 +143,92 @@ def gather_rows(source, Py_ssize_t width):
     """Do as ``gather_numbers`` does for rows of one length, in a single pass over their cells."""
     cdef tuple rows = tuple(source)
     cdef tuple fractional_types = (np.floating, getattr(sys.modules.get("decimal"), "Decimal", ()))
-    cdef Py_ssize_t row, column
-    cdef Reading reading, widest = WHOLE
-    cdef Cells cells
+    cdef Py_ssize_t row
+    cdef Reading widest = WHOLE
     numbers = np.empty((len(rows), width))
     cdef double[:, ::1] view = numbers
-    for row in range(len(rows)):
-        cells = Cells(rows[row])
-        if cells.count != width:
+    for row in range(len(rows) if width else 0):
+        widest = max(widest, read_row(rows[row], fractional_types, &view[row, 0], width))
+        if widest == NO_NUMBER:
             return None
-        for column in range(width):
-            reading = read_number(<object>cells.at(column), fractional_types, &view[row, column])
-            if reading == NO_NUMBER:
-                return None
-            widest = max(widest, reading)
     return numbers.astype(np.int64) if widest == WHOLE else numbers
 
 
-cdef inline Reading read_number(cell, tuple fractional_types, double* number) except RAISED:
-    cdef long long integer
+def are_plain_rows(rows, Py_ssize_t width):
+    """Tell whether all are lists or tuples of this length, and of no subclass."""
+    for row in rows:
+        if not (is_plain(row) and PySequence_Fast_GET_SIZE(row) == width):
+            return False
+    return True
+
+
+cdef inline bint is_plain(row) noexcept:
+    return type(row) is list or type(row) is tuple
+
+
+cdef Reading read_row(row, tuple fractional_types, double* numbers, Py_ssize_t width) except RAISED:
+    """Return the widest reading of a row's cells."""
+    cdef Reading reading, widest = NO_NUMBER
+    if is_plain(row) and PySequence_Fast_GET_SIZE(row) == width:
+        widest = read_built_ins(PySequence_Fast_ITEMS(row), numbers, width)
+    if widest != NO_NUMBER:
+        return widest
+    cdef Cells cells = Cells(row)
+    cdef Py_ssize_t column
+    if cells.count != width:
+        return NO_NUMBER
+    widest = WHOLE
+    for column in range(width):
+        reading = read_built_in(cells.at(column), &numbers[column])
+        if reading == NO_NUMBER:
+            reading = read_other(<object>cells.at(column), fractional_types, &numbers[column])
+        if reading == NO_NUMBER:
+            return NO_NUMBER
+        widest = max(widest, reading)
+    return widest
+
+
+cdef Reading read_built_ins(PyObject** cells, double* numbers, Py_ssize_t count) noexcept:
+    """Read a row in place, since built-in numbers run no code that could resize it."""
+    cdef Reading reading, widest = WHOLE
+    cdef Py_ssize_t column
+    for column in range(count):
+        reading = read_built_in(cells[column], &numbers[column])
+        if reading == NO_NUMBER:
+            return NO_NUMBER
+        widest = max(widest, reading)
+    return widest
+
+
+cdef inline Reading read_built_in(PyObject* cell, double* number) noexcept:
+    if PyFloat_CheckExact(cell):
+        number[0] = PyFloat_AS_DOUBLE(cell)
+    elif PyLong_CheckExact(cell):
+        return read_integer(cell, number)
+    elif cell == <PyObject*>None:
+        number[0] = NAN
+    elif PyFloat_Check(cell):  # last, as it takes a call
+        number[0] = PyFloat_AS_DOUBLE(cell)
+    else:
+        return NO_NUMBER
+    return FRACTIONAL
+
+
+cdef inline Reading read_integer(PyObject* cell, double* number) noexcept:
+    """Read Python's integer or NumPy's, neither of which can raise."""
     cdef int overflow
-    if cell is None or isinstance(cell, float):
-        number[0] = NAN if cell is None else PyFloat_AS_DOUBLE(cell)
-        return FRACTIONAL
-    if type(cell) is int or type(cell) in NUMPY_INTEGERS:
-        number[0] = integer = PyLong_AsLongLongAndOverflow(cell, &overflow)
-        return WHOLE if not overflow and -LARGEST_EXACT <= integer <= LARGEST_EXACT else NO_NUMBER
-    if isinstance(cell, fractional_types):
+    cdef long long integer = PyLong_AsLongLongAndOverflow(cell, &overflow)
+    number[0] = integer
+    return WHOLE if not overflow and -LARGEST_EXACT <= integer <= LARGEST_EXACT else NO_NUMBER
+
+
+cdef Reading read_other(cell, tuple fractional_types, double* number) except RAISED:
+    if type(cell) in NUMPY_INTEGERS:
+        return read_integer(<PyObject*>cell, number)
+    if not isinstance(cell, fractional_types):
+        return NO_NUMBER
+    try:
         number[0] = cell
-        return FRACTIONAL
-    return NO_NUMBER
+    except ValueError:  # a signalling NaN, which `plain_value` knows
+        return NO_NUMBER
+    return FRACTIONAL

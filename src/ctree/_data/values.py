@@ -103,6 +103,8 @@ def _plain_number(cell: Any) -> int | float | None:
         return int(cell)
     if isinstance(cell, (complex, np.complexfloating)):
         raise UnreadableError(cell)
+    if hasattr(cell, "is_snan") and cell.is_snan():  # the one decimal that float refuses
+        return None
     number = float(cell)
     return number if number == number else None
 
