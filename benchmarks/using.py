@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 import polars as pl
+from scipy.sparse import csr_array
 
 import ctree
 from benchmarks import workloads
@@ -79,6 +80,8 @@ def containers(bench):
     counts, flags = (frame.iloc[:, 1::4] * 1000).astype(int), frame.iloc[:, 2::4] > 0.5
     mixed = frame.assign(**counts, **flags)
     dummies = workloads.flights_with_dummies(rows)
+    words = generate(workloads.words, rows, 200)
+    word_counts = csr_array(words.X)
 
     def measure(learner):
         return bench.time(partial(fitted(learner).predict, learner.task.X))
@@ -92,6 +95,8 @@ def containers(bench):
         ("array of bytes", (task.X * 256).astype(np.uint8), task.y),
         ("array of Python floats", task.X.astype(object), task.y),
         ("list of rows", task.X.tolist(), task.y),
+        ("CSR matrix of 200 words' counts, int64", word_counts.astype(np.int64), words.y),
+        ("the same in float32", word_counts, words.y),
     ]:
         given = replace(task, X=X, y=y)
         peers = rivals({ScikitLearn: 5}, given, measure)

@@ -79,7 +79,7 @@ def test_a_sparse_matrix_gives_the_dense_ones_tree(model):
 
 @pytest.mark.parametrize("form", [sparse.csr_matrix, sparse.csc_array, sparse.coo_array])
 @pytest.mark.parametrize("dtype", ["f4", "i2", "?"])
-def test_only_the_columns_that_a_tree_reads_are_made_dense(model, form, dtype):
+def test_a_sparse_matrix_is_not_made_dense_to_be_predicted(model, form, dtype):
     """The whole of the long matrix would pass the limit."""
     X = np.random.default_rng(0).poisson(0.3, (60, 2000)).astype(dtype)
     model.fit(X, (X[:, 7] > 0) | (X[:, 1999] > 0))

@@ -15,6 +15,8 @@ from ctree._engine.predict import Router
 from ctree._threads import thread_count
 from ctree.tree import Floats, Integers, Tree, most_probable, offsets_of
 
+_PLAIN_TYPES = (np.ndarray, list, dict)  # one row of these would feel a test for other types
+
 
 class Predictor:
     """One fit's tree, schema and classes, with the look-up tables that its first use builds.
@@ -44,7 +46,7 @@ class Predictor:
 
     def encode(self, X: Any) -> EncodedTable:
         """Convert the columns that the tree reads."""
-        if type(X) is not np.ndarray and is_sparse(X):  # one row of an array would feel the test
+        if type(X) not in _PLAIN_TYPES and is_sparse(X):
             return encode_sparse(self.schema, X, self.tree.used_features)
         return encode(self.schema, X, self.tree.used_features)
 

@@ -10,6 +10,7 @@ from ctree._engine.sparse_rows import (
     check_index_array,
     check_indices,
     damage_error,
+    data_length,
 )
 
 MAX_SPARSE_BYTES = 2**32
@@ -25,14 +26,16 @@ def checked(matrix: Any) -> Any:
         case "csc":
             check_compressed(matrix, columns, rows)
         case "bsr":
-            height, width = matrix.blocksize
-            check_compressed(matrix, rows // height, columns // width)
+            block = matrix.data.shape[1:]
+            if len(block) != 2 or 0 in block or rows % block[0] or columns % block[1]:
+                raise damage_error("its data must be blocks that divide its shape")
+            check_compressed(matrix, rows // block[0], columns // block[1])
         case "coo":
             for name, count in ("row", rows), ("col", columns):
-                check_index_array(getattr(matrix, name), name, len(matrix.data))
+                check_index_array(getattr(matrix, name), name, data_length(matrix))
                 check_indices(getattr(matrix, name), count)
         case "dia":
-            check_index_array(matrix.offsets, "offsets", len(matrix.data))
+            check_index_array(matrix.offsets, "offsets", data_length(matrix))
         case "lil":
             lengths = list(map(len, matrix.rows))
             if len(lengths) != rows or lengths != list(map(len, matrix.data)):

@@ -26,12 +26,14 @@ def encode_sparse(schema: Schema, matrix: Any, used: Sequence[int]) -> EncodedTa
     row_count, column_count = map(int, matrix.shape)
     check_row_count(row_count, "X")
     check_column_count(schema, column_count)
+    if not used:
+        return EncodedTable([None] * column_count, row_count)
     translated = _to_translate(schema, matrix.dtype, used)
     if matrix.format == "csr" and _is_readable(matrix.dtype) and not translated:
         return EncodedTable(SparseRows(matrix), row_count)
     # Times and complex numbers are refused there, with the row that holds the first.
     is_wrong = matrix.dtype.kind == "c" or not all(each.levels for each in translated.values())
-    if (used and is_wrong) or _is_cheaper_dense(matrix):
+    if is_wrong or _is_cheaper_dense(matrix):
         return encode(schema, matrix, used)
     return EncodedTable(_converted(checked(matrix), used, translated), row_count)
 
@@ -57,8 +59,6 @@ def _is_cheaper_dense(matrix: Any) -> bool:
 
 
 def _converted(matrix: Any, used: Sequence[int], translated: dict[int, Feature]) -> SparseRows:
-    if not used:
-        return SparseRows(type(matrix)(matrix.shape).tocsr())
     if translated:
         return _with_level_indexes(_keep_columns(matrix.tocsc(), used), translated)
     rows = (_keep_columns(matrix, used) if matrix.format == "csc" else matrix).tocsr()

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ctree._data.cells import gather_rows
+from ctree._data.cells import are_plain_rows, gather_rows
 from ctree._data.columns import Column, from_array, from_cells
 from ctree._data.frames import from_library, is_from, is_sparse, refuse_dask
 from ctree._data.gathering import Gathered, gather_frame, gather_objects
@@ -211,10 +211,10 @@ def _from_rows(rows: Sequence[Any]) -> RawTable:
         return _from_records(rows)
     if is_cell(first):
         raise _not_two_dimensional(1)
-    width, types = len(first), set(map(type, rows))
-    if not (types <= {list, tuple} and set(map(len, rows)) == {width}):
+    width = len(first)
+    if not are_plain_rows(rows, width):
         _check_rows(rows, width)
-    if types == {np.ndarray} and all(row.dtype == first.dtype for row in rows):
+    if all(type(row) is np.ndarray and row.dtype == first.dtype for row in rows):
         return _from_array(np.array(rows))
     headers = getattr(first, "_fields", None)
     table = RawTable(len(rows), width, headers, lambda index: [row[index] for row in rows])

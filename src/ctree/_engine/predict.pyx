@@ -23,6 +23,7 @@ cdef enum:
     FEWEST_LOCKSTEP_ROWS = 32
     # The lockstep copies every cell of a table with levels, stored or not.
     MOST_COPIED_SPARSE_COLUMNS = 200
+    ROWS_PER_INTERRUPT_CHECK = 1024
     ROWS_PER_THREAD = 20_000
 
 cdef object NO_ROWS = np.empty(0, np.intp)
@@ -87,7 +88,8 @@ cdef class Router:
         cdef Py_ssize_t row, shown
         cdef list divided = []
         for row in range(window.row_count):
-            PyErr_CheckSignals()
+            if (row + 1) % ROWS_PER_INTERRUPT_CHECK == 0:
+                PyErr_CheckSignals()
             shown = window.show(row, 1)
             node = walk(self.linked, self.linked.nodes, window.columns.items, shown)
             view[row] = self.linked.numbers[node - self.linked.nodes]

@@ -35,7 +35,7 @@ ctypedef fused Cell:
 cdef class Scatter:
     """Up to ``height`` of some ``SparseRows``, with the given features in the first columns."""
 
-    def __cinit__(self, rows, Py_ssize_t row_count, features, Py_ssize_t height):
+    def __cinit__(self, rows, Py_ssize_t row_count, tuple features, Py_ssize_t height):
         starts, indices, values = rows.arrays()
         self.starts = Columns(([starts], row_count + 1), (0,))
         self.entries = Columns(([indices, values], len(values)), (0, 1))
@@ -66,7 +66,7 @@ cdef class Scatter:
         return replace_rows(self, first_row, count, <int8_t*>self.cells)
 
 
-cdef int assign_columns(Scatter scatter, features) except -1:
+cdef int assign_columns(Scatter scatter, tuple features) except -1:
     cdef uint32_t* columns = <uint32_t*>scatter.arena.reserve(
         scatter.feature_count * sizeof(uint32_t)
     )

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+_DATA_DIMENSIONS = {"dia": 2, "bsr": 3}
+
 
 @dataclass(frozen=True, eq=False)
 class SparseRows:
@@ -61,14 +63,23 @@ def check_compressed(matrix: Any, line_count: int, line_length: int) -> None:
 def check_lengths(matrix: Any, line_count: int) -> None:
     """Check what can be told of a compressed matrix without reading through it."""
     check_index_array(matrix.indptr, "indptr", line_count + 1)
-    check_index_array(matrix.indices, "indices", len(matrix.data))
+    check_index_array(matrix.indices, "indices", data_length(matrix))
     if matrix.indptr[0]:
         raise starts_error()
 
 
+def data_length(matrix: Any) -> int:
+    """Return how many entries, blocks or diagonals a matrix stores."""
+    if matrix.data.ndim != (dimensions := _DATA_DIMENSIONS.get(matrix.format, 1)):
+        raise damage_error(f"its data must have {dimensions} dimension(s)")
+    return len(matrix.data)
+
+
 def check_index_array(array: Any, name: str, length: int) -> None:
     """Check the type and the length of one of a matrix's attributes."""
-    if not (isinstance(array, np.ndarray) and array.dtype.kind in "iu" and array.shape == (length,)):
+    if not (
+        isinstance(array, np.ndarray) and array.dtype.kind in "iu" and array.shape == (length,)
+    ):
         raise damage_error(f"its {name} must be an array of {length:,} integers")
 
 
