@@ -19,6 +19,14 @@ cdef enum CellType:
     BOOL  # as in NumPy, any byte but 0 is true
 
 
+ctypedef fused Cell:  # as each of those is stored
+    float
+    double
+    int32_t
+    int64_t
+    uint8_t
+
+
 cdef struct Column:
     const char* start
     Py_ssize_t stride  # in bytes

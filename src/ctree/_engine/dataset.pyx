@@ -4,6 +4,7 @@ cimport cython
 from libc.math cimport INFINITY, floor, isfinite
 from libc.stdint cimport UINT16_MAX, UINT32_MAX, int32_t, uint8_t, uint64_t
 
+from ctree._engine.bidding cimport Terms
 from ctree._engine.coding cimport code_levels, code_values
 from ctree._engine.impurity cimport (
     CLASSES, ENTROPY, SQUARED_ERROR, TARGET_WIDTH, class_term, x_log_x,
@@ -16,7 +17,7 @@ from ctree._engine.panel cimport NUMBER_BYTES
 from ctree._engine.sample cimport (
     CROWDED, GAP_KEY, MANY, Packing, has_ranks, is_keyed, lay_out, list_of, sample_size,
 )
-from ctree._engine.seating cimport Terms, open_panel
+from ctree._engine.seating cimport open_panel
 from ctree._engine.sorting cimport sort_list
 from ctree._engine.thinning cimport drop_pile, rests_on_pile
 from ctree._engine.watch cimport Watch

@@ -10,7 +10,7 @@ from libc.math cimport isnan
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from ctree._engine.blocks cimport code_at
-from ctree._engine.columns cimport CACHE_LINE, FLOAT32, FLOAT64, INT32, INT64, preload, touch
+from ctree._engine.columns cimport CACHE_LINE, FLOAT32, FLOAT64, INT32, INT64, Cell, preload, touch
 from ctree._engine.nodes cimport BLEND, row_branch
 from ctree._engine.packed cimport LeapTable, first_child_of, node_at, offset_of
 from ctree._engine.window cimport Window
@@ -23,13 +23,6 @@ cdef enum:
     READS_AHEAD = 4  # at each step of all the lanes
     SHORT_ROW = 96  # bytes; the first steps of such rows read steadily enough
     BYTES_PER_STEP = 128  # as many as can be read in order while one stray read is waited for
-
-ctypedef fused Cell:
-    float
-    double
-    int32_t
-    int64_t
-    uint8_t
 
 # What a step is ready for. Being types, they each get their own compiled loop.
 cdef enum KnownNumbers:

@@ -6,20 +6,13 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memset
 
 from ctree._engine.coding cimport preload_rows
-from ctree._engine.columns cimport BOOL, FLOAT32, FLOAT64, INT32, INT64, read_cell
+from ctree._engine.columns cimport BOOL, FLOAT32, FLOAT64, INT32, INT64, Cell, read_cell
 from ctree._engine.lexicon cimport remainder_of, rounded_place
 from ctree._engine.memory cimport Arena
 from ctree._engine.panel cimport GAP_BYTE, NUMBER_BYTES, ZERO_BYTE, row_of
 
 cdef enum:
     GROUP_ROWS = 64  # so few that they stay in the cache from one lane to the next
-
-ctypedef fused Cell:
-    float
-    double
-    int32_t
-    int64_t
-    uint8_t
 
 
 cdef uint8_t byte_of(double value) noexcept nogil:

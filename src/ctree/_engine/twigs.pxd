@@ -22,6 +22,8 @@ cdef enum:
 
 ctypedef int32_t RowSet  # a bit for each position in the twig's first sample
 
+cdef uint8_t[SET_COUNT] FIRST_POSITIONS  # by set of rows
+
 
 cdef struct Division:
     int32_t column
@@ -51,7 +53,7 @@ cdef class Twig:
     cdef double* statistics
 
     cdef uint32_t[MOST_TWIG_ROWS] full_list  # scratch
-    cdef uint8_t* rows_above  # each of the panel's cuts
+    cdef uint8_t* rows_above  # by cut of the panel
 
     # Says if a sample can be a twig, and if so makes its first shoot.
     cdef bint start(self, const Sample* sample, Shoot* shoot) noexcept nogil
