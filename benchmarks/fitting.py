@@ -23,6 +23,7 @@ from benchmarks.workloads import (
     clusters,
     dummies,
     encoded,
+    flags,
     generate,
     ledger,
     letters,
@@ -83,6 +84,7 @@ def other_tables(bench):
     """Tables that are unlike those above: full of ties, with no best column, or narrow."""
     for generator, columns, dtype, classes in [
         (dummies, 55, "float32", 2),
+        (flags, 20, "bool", 2),
         (spending, 20, "float64", 3),
         (words, 100, "float32", 4),
         (ratings, 25, "int64", 4),

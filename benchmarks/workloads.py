@@ -90,6 +90,12 @@ def dummies(random, shape, classes):
     return np.hstack([X, *np.eye(10)[levels]]), _outcome(signal, classes)
 
 
+def flags(random, shape, classes):
+    """Answers of yes or no, each of which is yes in 38% of the rows."""
+    X = random.random(shape) < 0.38
+    return X, _outcome(X @ random.normal(size=shape[1]) + random.normal(size=len(X)), classes)
+
+
 def spending(random, shape, classes):
     """Amounts of which a third to nine tenths are zero."""
     X = random.gamma(2, 40, shape) * (random.random(shape) > np.linspace(1 / 3, 0.9, shape[1]))
