@@ -4,15 +4,13 @@ import numpy as np
 import pytest
 
 import oracle
-from ctree._engine.dataset import Dataset
-from ctree._engine.growing import grow, grow_folds
+from ctree._engine.growing import _prepare, grow, grow_folds
 from ctree._engine.inputs import EncodedTable, Training, Tuning
-from ctree._engine.team import Team
 from engine_support import GINI, assert_same_tree, encoded, take
 from test_oracle import RECIPES, assert_same_trees, draw_recipe, settle_like
 
 NAMES = ["id3-learn", "cart-gini-learn", "cart-entropy-learn"]
-LISTS, PANEL = Tuning(panel=False), Tuning(panel=True)
+USUAL, LISTS, PANEL = Tuning(), Tuning(panel=False), Tuning(panel=True)
 
 
 def draw_training(random, count, class_count, gaps):
@@ -50,9 +48,8 @@ def numbers(X, labels):
     return Training(encoded(X), [0] * count, [False] * count, labels, labels.max() + 1)
 
 
-def seated(training, *, is_forced=False, multiway=False):
-    dataset = Dataset(training)
-    dataset.seat(multiway, is_forced, Team(1))
+def seated(training, recipe=GINI, tuning=USUAL):
+    dataset, _ = _prepare(training, recipe, 1, tuning)
     return dataset.column_count - dataset.listed_count
 
 
@@ -63,7 +60,7 @@ def test_the_panel_grows_the_oracles_tree(name, limited, seed):
     random = np.random.default_rng([NAMES.index(name), limited, seed])
     recipe = draw_recipe(random, name, limited)
     training = draw_training(random, 70, [2, 3, 7][seed % 3], gaps=0.1 * (seed % 2))
-    assert seated(training, is_forced=True, multiway=recipe.multiway) > 16
+    assert seated(training, recipe, PANEL) > 16
     trees = {
         "panel": grow(training, recipe, tuning=PANEL),
         "threads": grow(training, recipe, 3, tuning=PANEL._replace(parallel_cells=0)),
@@ -103,6 +100,42 @@ def test_rounding_to_float32_hides_no_winner_among_near_ties(name):
     assert_same_tree(grow(training, recipe, tuning=PANEL), grow(training, recipe, tuning=LISTS))
 
 
+@pytest.mark.parametrize(
+    "limits", [{}, {"min_rows_leaf": 5}, {"min_weight_fraction_leaf": 0.002}], ids=str
+)
+def test_two_levels_and_their_gaps_are_divided_as_lists_divide_them(limits):
+    """Where a side may be too small, the best subset need not be a cut of the levels' order."""
+    random = np.random.default_rng(0)
+    X = random.choice([0, 1, np.nan], (5000, 32), p=[0.45, 0.45, 0.1])
+    training = Training(encoded(X), [2] * 32, [False] * 32, random.integers(2, size=5000), 2)
+    recipe = GINI._replace(**limits)
+    assert seated(training, recipe) == (0 if limits else 32)
+    assert_same_tree(grow(training, recipe), grow(training, recipe, tuning=LISTS))
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"max_features": 5},
+        {"missing": "surrogate"},
+        {"missing": "fractional"},
+        {"selection": "gain_ratio"},
+    ],
+    ids=str,
+)
+def test_a_recipe_that_needs_more_than_the_best_column_has_no_panel(changes):
+    training = draw_training(np.random.default_rng(0), 500, 2, 0)
+    assert seated(training) > 0
+    assert seated(training, GINI._replace(**changes), PANEL) == 0
+
+
+def test_no_column_is_seated_whose_counts_would_outweigh_its_rows():
+    X = np.random.default_rng(0).integers(4, size=(2000, 64))
+    training = numbers(X, np.arange(2000) % 64)
+    assert seated(training) == 64
+    assert seated(take(training, np.arange(400))) == 0
+
+
 def test_a_fold_grows_the_tree_of_its_rows():
     random = np.random.default_rng(0)
     training, mask = draw_training(random, 5000, 3, 0.02), random.random(5000) < 0.7
@@ -128,7 +161,7 @@ def test_one_number_without_a_byte_keeps_its_column_off_the_panel(stray):
     X = np.zeros((100_000, 2), np.asarray(stray).dtype)
     X[::2], X[77_777, 1] = 1, stray
     training = numbers(X, np.arange(len(X)) == 77_777)
-    assert seated(training, is_forced=True) == 1
+    assert seated(training, tuning=PANEL) == 1
     assert grow(training, GINI, tuning=PANEL).row_count.min() == 1
 
 

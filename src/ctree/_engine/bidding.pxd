@@ -7,8 +7,13 @@ from ctree._engine.transcribing cimport Extent
 cdef struct Terms:
     Py_ssize_t row_count
     Py_ssize_t class_count
-    bint multiway
+    # Of three groups, the search of levels finds the best split only if it is to be in two, and if
+    # no side can be too small. So only then may a column of two levels have gaps.
+    bint allows_level_gaps
     bint is_forced  # to seat every column that can be, whether that pays or not
+    # What a node's search costs, counted in bands of two classes.
+    double band_cost
+    double empty_list_cost
 
 
 @cython.final
@@ -20,9 +25,10 @@ cdef class Bid:
     cdef double worth  # what its list would cost
 
 
+cdef Terms terms_of(recipe, Py_ssize_t row_count, Py_ssize_t class_count, bint is_forced) except *
 # Returns the bids that, by some of the rows, are worth a lane. Those with the most cuts are first.
 cdef list take_bids(const Attribute* attributes, Py_ssize_t column_count, Terms terms, check)
-# Notes a column's values and cuts, and says if it can be seated: if those cuts are all its splits.
-cdef bint measure(Bid bid, Extent extent, const Attribute* attribute, Terms terms) noexcept
+# Gives a bid its column's extent, and says if it then stands: if those cuts are all of its splits.
+cdef bint revise(Bid bid, Extent extent, const Attribute* attribute, Terms terms) noexcept
 # Returns the bids that together save the most, in that order, or none if that is too little.
 cdef list worth_seating(list bids, double overhead, Terms terms)

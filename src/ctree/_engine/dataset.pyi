@@ -1,6 +1,6 @@
 from collections.abc import Callable
 
-from ctree._engine.inputs import Training
+from ctree._engine.inputs import Recipe, Training
 from ctree._engine.team import Team
 
 class Dataset:
@@ -16,5 +16,5 @@ class Dataset:
         sorts_crowds: bool = True,
         may_be_sparse: bool = False,
     ) -> None: ...
-    def seat(self, multiway: bool, is_forced: bool, team: Team) -> None: ...
+    def seat_columns(self, recipe: Recipe, is_forced: bool, team: Team) -> None: ...
     def index(self, first: int, last: int, check: Callable[[], None]) -> None: ...

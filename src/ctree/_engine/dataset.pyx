@@ -4,7 +4,7 @@ cimport cython
 from libc.math cimport INFINITY, floor, isfinite
 from libc.stdint cimport UINT16_MAX, UINT32_MAX, int32_t, uint8_t, uint64_t
 
-from ctree._engine.bidding cimport Terms
+from ctree._engine.bidding cimport Terms, terms_of
 from ctree._engine.coding cimport code_levels, code_values
 from ctree._engine.impurity cimport (
     CLASSES, ENTROPY, SQUARED_ERROR, TARGET_WIDTH, class_term, x_log_x,
@@ -76,11 +76,11 @@ cdef class Dataset:
         self.listed = <Py_ssize_t*>self.arena.reserve(self.column_count * sizeof(Py_ssize_t))
         list_unseated(self)
 
-    def seat(self, bint multiway, bint is_forced, team):
+    def seat_columns(self, recipe, bint is_forced, team):
         """Put columns on a panel, if that pays. It serves unweighted classes; call it first."""
         if self.root.weights != NULL or not 0 < self.class_count <= MOST_PANEL_CLASSES:
             return
-        cdef Terms terms = Terms(self.row_count, self.class_count, multiway, is_forced)
+        cdef Terms terms = terms_of(recipe, self.row_count, self.class_count, is_forced)
         self.panel = open_panel(self.attributes, self.column_count, terms, team)
         if self.panel is not None:
             self.most_values = max(self.most_values, <Py_ssize_t>NUMBER_BYTES)

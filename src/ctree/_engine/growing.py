@@ -112,7 +112,7 @@ def _prepare(
     is_large = dataset.row_count * dataset.column_count >= tuning.parallel_cells
     team = Team(threads if is_large else 1)
     if _allows_panel(recipe, tuning):
-        dataset.seat(recipe.multiway, bool(tuning.panel), team)
+        dataset.seat_columns(recipe, bool(tuning.panel), team)
     count = dataset.column_count
     team.run(lambda member: dataset.index(*team.share(count, member), team.check), count)
     return dataset, team

@@ -38,7 +38,7 @@ cdef class Poll:
     cdef int nominate(self, const Task* task, const Judge* judge, Nominee* nominee) except -1 nogil:
         start(self, task, judge)
         if task.sample.count > MOST_TALLIED:
-            self.counts = self.teller.count(task)
+            self.counts = self.teller.counts_of(task)
             nominee[0] = choose(self, self.counts)
         else:
             self.counts = NULL
@@ -92,13 +92,13 @@ cdef inline Nominee choose(Poll poll, const Count* counts) noexcept nogil:
     cdef double bar = gain - judge.margin
     cdef float least = least_promise(poll, bar)
     cdef Nominee nominee = Nominee(-1, -INFINITY)
-    cdef Py_ssize_t seat
-    for seat in range(poll.panel.seat_count):
-        if poll.peaks[seats[seat].lane] < least:
+    cdef Py_ssize_t index
+    for index in range(poll.panel.seat_count):
+        if poll.peaks[seats[index].lane] < least:
             continue
-        gain = best_gain(poll, counts, &seats[seat], least)
+        gain = best_gain(poll, counts, &seats[index], least)
         if gain > bar:
-            nominee, bar = Nominee(seats[seat].column, gain), gain + judge.tolerance
+            nominee, bar = Nominee(seats[index].column, gain), gain + judge.tolerance
             if bar >= judge.whole.cost:
                 break
             least = least_promise(poll, bar)
@@ -117,6 +117,7 @@ cdef inline void count_high_rows(Poll poll, const Count* counts) noexcept nogil:
 
 
 cdef inline void sum_deviations(Poll poll, const Count* counts) noexcept nogil:
+    """Begin each promise as its spread: all of it but the division by the sides' rows."""
     cdef const Count* high_rows = <Count*>poll.high_rows
     cdef const Count* part
     cdef float* spreads = poll.promises
@@ -136,11 +137,11 @@ cdef inline void find_peaks(Poll poll, const Count* high_rows) noexcept nogil:
     cdef float* promises = poll.promises
     cdef float* peaks
     cdef int32_t rows = <int32_t>poll.judge.whole.total[ROWS], high, low, is_valid
-    cdef int32_t least = <int32_t>min(poll.judge.whole.min_rows, rows)
+    cdef int32_t fewest = <int32_t>min(poll.judge.whole.min_rows, rows)
     cdef Py_ssize_t cut, band, lane
     for cut in range(cut_count_of(poll.panel)):
         high, low = high_rows[cut], rows - high_rows[cut]
-        is_valid = (high >= least) & (low >= least)
+        is_valid = (high >= fewest) & (low >= fewest)
         promises[cut] = (
             promises[cut] * <float>is_valid / (<float>high * <float>low + <float>(1 - is_valid))
             - <float>(1 - is_valid)
@@ -155,11 +156,11 @@ cdef inline void find_peaks(Poll poll, const Count* high_rows) noexcept nogil:
 
 cdef inline const Seat* most_promising(Poll poll) noexcept nogil:
     cdef const Seat* seats = poll.panel.seats
-    cdef Py_ssize_t seat, top = 0
+    cdef Py_ssize_t index, top = 0
     cdef float peak, highest = -1
-    for seat in range(poll.panel.seat_count):
-        peak = poll.peaks[seats[seat].lane]
-        top, highest = seat if peak > highest else top, max(peak, highest)
+    for index in range(poll.panel.seat_count):
+        peak = poll.peaks[seats[index].lane]
+        top, highest = index if peak > highest else top, max(peak, highest)
     return &seats[top]
 
 

@@ -7,7 +7,7 @@ values that their neighbours would pay for them.
 from libc.stdint cimport INT8_MAX
 from libc.string cimport memset
 
-from ctree._engine.bidding cimport Bid, measure, take_bids, worth_seating
+from ctree._engine.bidding cimport Bid, revise, take_bids, worth_seating
 from ctree._engine.coding cimport reserve_values
 from ctree._engine.columns cimport Column
 from ctree._engine.panel cimport STRIP_LANES, ZERO_BYTE, Band
@@ -49,7 +49,7 @@ cdef list write_lanes(Panel panel, list bids, const Attribute* attributes, Terms
     find_extents(panel.cells, terms.row_count, panel.stride, extents)
     strips = [[] for _ in range(panel.stride // STRIP_LANES)]
     for bid in bids:
-        if measure(bid, extents[bid.lane], &attributes[bid.column], terms):
+        if revise(bid, extents[bid.lane], &attributes[bid.column], terms):
             strips[bid.lane // STRIP_LANES].append(bid)
     return strips
 
@@ -68,7 +68,7 @@ cdef int lay_out(Panel panel, list strips, Attribute* attributes) except -1:
         add_bands(panel, strip, False)
         add_bands(panel, [bid for bid in strip if bid.extent.has_gaps], True)
         for bid in strip:
-            seat(panel, bid, first_band, &attributes[bid.column])
+            write_seat(panel, bid, first_band, &attributes[bid.column])
     return 0
 
 
@@ -89,7 +89,7 @@ cdef int add_bands(Panel panel, list strip, bint wraps_gaps) except -1:
     return 0
 
 
-cdef int seat(Panel panel, Bid bid, Py_ssize_t first_band, Attribute* attribute) except -1:
+cdef int write_seat(Panel panel, Bid bid, Py_ssize_t first_band, Attribute* attribute) except -1:
     cdef Py_ssize_t code, value_count = value_count_of(bid)
     attribute.seat[0] = Seat(
         column=bid.column, lane=bid.lane, cells=panel.cells + bid.lane, stride=panel.stride,

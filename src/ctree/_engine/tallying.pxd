@@ -46,7 +46,7 @@ cdef class Teller:
     # Writes the tallies of the classes that the rows have, and leaves the others as they were.
     cdef int tally(self, const uint32_t* rows, Py_ssize_t count) except -1 nogil
     # Returns a larger node's counts from its record, which is made if there is none.
-    cdef const int32_t* count(self, const Task* task) except NULL nogil
+    cdef const int32_t* counts_of(self, const Task* task) except NULL nogil
     # Turns a node's record, if it still has one, into those of its two children. If they are
     # more, or NULL as they will not be split, the record is only freed.
     cdef int hand_down(self, const Node* parent, const Task* children) except -1 nogil

@@ -36,7 +36,7 @@ cdef class Teller:
                 queue.count = 0
         return self.watch.tick(count * self.panel.band_count)
 
-    cdef const int32_t* count(self, const Task* task) except NULL nogil:
+    cdef const int32_t* counts_of(self, const Task* task) except NULL nogil:
         cdef Record* record = find_record(self, task.node)
         return (make_record(self, task, NULL) if record == NULL else record).counts
 
