@@ -21,7 +21,7 @@ cdef enum:
     CUT_BYTES = 12
     CLASS_BYTES = 9
 
-cdef double MOST_BYTES_PER_CELL = 1.5  # of those, so that four builders keep to a fit's allowance
+cdef double MOST_BYTES_PER_CELL = 1  # of those, so that several builders keep to a fit's allowance
 # What a node's search costs, counted in bands of two classes.
 cdef double EMPTY_LIST = 0.7, FULL_LIST = 2.6, NOMINATION = 6
 cdef double SECOND_READING = 0.1  # for each column: a table in row order is read for lists as well

@@ -10,7 +10,9 @@ cdef class Panel:
 
     def __cinit__(self, Py_ssize_t row_count, Py_ssize_t lane_count):
         self.arena = Arena()
-        self.stride = (lane_count + STRIP_LANES - 1) // STRIP_LANES * STRIP_LANES
+        cdef Py_ssize_t strip_count = (lane_count + STRIP_LANES - 1) // STRIP_LANES
+        # Rows a multiple of 128 bytes apart would crowd a lane's cells into a few cache sets.
+        self.stride = (strip_count + (strip_count % 8 == 0)) * STRIP_LANES
         self.cells = <uint8_t*>self.arena.reserve_large(row_count * self.stride)
 
     cdef void count_above(
