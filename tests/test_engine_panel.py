@@ -73,7 +73,7 @@ def test_the_panel_grows_the_oracles_tree(name, limited, seed):
     [
         (3000, {}),
         (20_000, {"min_rows_leaf": 9}),
-        (30_000, {"max_leaf_nodes": 200}),  # more large nodes wait than there are records
+        (30_000, {"max_leaf_nodes": 200}),
         (80_000, {"max_depth": 9}),
     ],
 )

@@ -8,7 +8,7 @@ from ctree._engine.columns cimport read_cell
 from ctree._engine.nodes cimport LEVELS, THRESHOLD
 from ctree._engine.panel cimport NUMBER_BYTES, STRIP_LANES, ZERO_BYTE
 from ctree._engine.thinning cimport PROBES, probed_row
-from ctree._engine.transcribing cimport byte_of, find_extents
+from ctree._engine.transcribing cimport byte_of, empty_extent, widen_extents
 
 from operator import attrgetter
 
@@ -19,7 +19,7 @@ cdef enum:
     SHALLOW = 5  # a tree of this depth has too few nodes for an empty list to cost anything
     # Each builder holds these bytes for each cut, and for each cut and class.
     CUT_BYTES = 12
-    CLASS_BYTES = 9
+    CLASS_BYTES = 5
 
 cdef double MOST_BYTES_PER_CELL = 1  # of those, so that several builders keep to a fit's allowance
 # What a node's search costs, counted in bands of two classes.
@@ -67,8 +67,8 @@ cdef Bid probe(const Attribute* attribute, Py_ssize_t column, Terms terms):
         if cells[index] == NUMBER_BYTES:
             return None
     cdef Bid bid = Bid.__new__(Bid)
-    cdef Extent extent
-    find_extents(cells, count, 1, &extent)
+    cdef Extent extent = empty_extent()
+    widen_extents(cells, count, 1, &extent)
     if not revise(bid, extent, attribute, terms):
         return None
     bid.column, bid.worth = column, cost_of_list(cells, count, terms.empty_list_cost)

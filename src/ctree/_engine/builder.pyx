@@ -34,7 +34,7 @@ cdef class Builder:
         self.dataset, self.recipe = dataset, recipe
         self.value_width = max(dataset.class_count, 1)
         self.crew = Crew(dataset, most_rows, team, threads)
-        self.splitter = Splitter(dataset, self.crew, most_rows)
+        self.splitter = Splitter(dataset, self.crew)
         self.partition = Partition(most_rows, dataset.most_branches, dataset.most_values)
         if recipe.max_features is not None:
             self.splitter.columns_per_node = min(max(recipe.max_features, 1), dataset.column_count)
@@ -99,6 +99,8 @@ cdef class Builder:
         task.depth = task.next_branch = task.serial = task.sifts_poorly = 0
         if rows is not None:
             start_fold(self, task, rows)
+        if self.splitter.poll is not None:
+            self.splitter.poll.teller.open_record(task)
         cdef bint varies = summarise(task, self.dataset, rules.measure, self.scratch)
         rules.training_weight = task.node.weight
         rules.training_class_count = task.sample.class_count
@@ -223,7 +225,7 @@ cdef inline int split(Builder builder, Task* task) except -1 nogil:
             &builder.children[1].guests,
         )
     try:
-        make_children(builder, task.node, first, last)
+        make_children(builder, task, first, last)
     finally:
         for branch in range(first, last):
             if builder.children[branch].storage != task.storage:
@@ -279,7 +281,7 @@ cdef inline void start_child(Builder builder, const Task* parent, Py_ssize_t bra
 
 
 cdef inline int make_children(
-    Builder builder, const Node* parent, Py_ssize_t first, Py_ssize_t last
+    Builder builder, const Task* parent, Py_ssize_t first, Py_ssize_t last
 ) except -1 nogil:
     cdef Branch* branches = builder.partition.branches
     cdef Py_ssize_t branch, final = house(
@@ -290,10 +292,10 @@ cdef inline int make_children(
     for branch in range(first, last):
         branches[branch].is_open = stays_open(builder, &builder.children[branch])
         is_any_open |= branches[branch].is_open
-    if builder.splitter.poll is not None:
-        builder.splitter.poll.teller.hand_down(parent, builder.children if is_any_open else NULL)
     if not is_any_open:
         return 0
+    if builder.splitter.poll is not None:
+        builder.splitter.poll.teller.hand_down(parent, builder.partition, builder.children)
     move_lists(builder.partition, builder.dataset, builder.crew)
     if branches[final].is_open:
         open_node(builder, &builder.children[final])

@@ -26,6 +26,8 @@ cdef struct Task:
     Node* node
     Sample sample
     Guests guests  # only if the builder has any
+    int32_t* record  # only if there is a panel; see tallying.pxd
+    bint is_counted  # the record holds the node's counts
     Storage* storage  # NULL if the sample's memory is another's to free
     double[2] moments  # the sum and sum of squares of the sample's centred targets
     Py_ssize_t depth

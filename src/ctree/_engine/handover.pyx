@@ -17,7 +17,7 @@ def grow_top(Builder lead not None, double most_share):
         sizes = lead.frontier.sizes()
         if (
             max(sizes) <= most_share * sum(sizes)
-            or max(sizes) * lead.dataset.column_count < lead.crew.parallel_cells
+            or max(sizes) * lead.dataset.listed_count < lead.crew.parallel_cells
             or len(sizes) * most_share >= MOST_WAITING_PER_SHARE
         ):
             return lead.frontier.hand_over(lead, None)

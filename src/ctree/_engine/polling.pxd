@@ -36,6 +36,6 @@ cdef class Poll:
     cdef Table table
 
     # Finds the first column that has the best split of all the panel's.
-    cdef int nominate(self, const Task* task, const Judge* judge, Nominee* nominee) except -1 nogil
+    cdef int nominate(self, Task* task, const Judge* judge, Nominee* nominee) except -1 nogil
     # Returns a column's table at the node that was last polled.
     cdef const Table* tabulate(self, const Attribute* attribute) noexcept nogil

@@ -35,7 +35,7 @@ cdef class Poll:
         self.table.values = self.arena.doubles(NUMBER_BYTES)
         self.table.statistics = self.arena.doubles((NUMBER_BYTES + 1) * dataset.width)
 
-    cdef int nominate(self, const Task* task, const Judge* judge, Nominee* nominee) except -1 nogil:
+    cdef int nominate(self, Task* task, const Judge* judge, Nominee* nominee) except -1 nogil:
         start(self, task, judge)
         if task.sample.count > MOST_TALLIED:
             self.counts = self.teller.counts_of(task)

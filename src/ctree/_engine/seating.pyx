@@ -10,9 +10,9 @@ from libc.string cimport memset
 from ctree._engine.bidding cimport Bid, revise, take_bids, worth_seating
 from ctree._engine.coding cimport reserve_values
 from ctree._engine.columns cimport Column
-from ctree._engine.panel cimport STRIP_LANES, ZERO_BYTE, Band
+from ctree._engine.panel cimport STRIP_LANES, ZERO_BYTE, Band, row_of
 from ctree._engine.sample cimport Seat
-from ctree._engine.transcribing cimport Extent, Sources, find_extents, transcribe
+from ctree._engine.transcribing cimport Extent, Sources, empty_extent, transcribe, widen_extents
 from ctree._engine.watch cimport Watch
 
 
@@ -35,6 +35,8 @@ cdef list write_lanes(Panel panel, list bids, const Attribute* attributes, Terms
     )
     cdef Extent* extents = <Extent*>panel.arena.reserve(panel.stride * sizeof(Extent))
     cdef Bid bid
+    for lane in range(panel.stride):
+        extents[lane] = empty_extent()
     for lane, bid in enumerate(bids):
         bid.lane, sources.by_lane[lane] = lane, attributes[bid.column].source[0]
 
@@ -44,9 +46,9 @@ cdef list write_lanes(Panel panel, list bids, const Attribute* attributes, Terms
         start, end = team.share(terms.row_count, member)
         with nogil:
             transcribe(panel, &sources, start, end, watch)
+        widen_extents(row_of(panel, start), end - start, panel.stride, extents)
 
     team.run(write_share, terms.row_count)
-    find_extents(panel.cells, terms.row_count, panel.stride, extents)
     strips = [[] for _ in range(panel.stride // STRIP_LANES)]
     for bid in bids:
         if revise(bid, extents[bid.lane], &attributes[bid.column], terms):

@@ -27,7 +27,7 @@ cdef double SAVING_PER_COLUMN = 0.7  # that is keyed and not sorted
 cdef class Splitter:
     """Searches the columns of one node at a time."""
 
-    def __cinit__(self, Dataset dataset, Crew crew, Py_ssize_t most_rows):
+    def __cinit__(self, Dataset dataset, Crew crew):
         cdef Py_ssize_t count = dataset.column_count
         self.dataset, self.crew, self.arena = dataset, crew, Arena()
         place_whole(&self.judge.whole, self.arena.doubles(3 * dataset.width), dataset.width)
@@ -38,7 +38,7 @@ cdef class Splitter:
         self.floors, self.ceilings = self.arena.doubles(count), self.arena.doubles(count)
         self.columns_per_node = count
         if dataset.panel is not None:
-            self.poll = Poll(dataset, Teller(dataset, most_rows, crew.hand.watch))
+            self.poll = Poll(dataset, Teller(dataset, crew.hand.watch))
         memcpy(self.columns, dataset.listed, dataset.listed_count * sizeof(Py_ssize_t))
 
     cdef const Judge* judge_node(self, const Task* task) noexcept nogil:
@@ -89,7 +89,7 @@ cdef inline Py_ssize_t search_drawn_columns(Splitter splitter, const Task* task)
     return winner
 
 
-cdef inline Py_ssize_t search_with_panel(Splitter splitter, const Task* task) except -2 nogil:
+cdef inline Py_ssize_t search_with_panel(Splitter splitter, Task* task) except -2 nogil:
     """Let the listed columns try to beat the panel's nominee, which is searched only if it wins."""
     cdef Nominee nominee
     splitter.poll.nominate(task, &splitter.judge, &nominee)

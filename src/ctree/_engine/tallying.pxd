@@ -1,34 +1,30 @@
 # How many of a node's rows of each class are above each of the panel's cuts.
 #
 # Counts are by class and then by cut. Those of up to MOST_TALLIED rows fit in bytes, as *tallies*.
-# A larger node's are kept in a *record* until it is split. Then only its smaller child's rows are
-# counted, and the larger child is left with the difference.
+# A large node keeps its counts in its *record* until it is split. Then only its smaller child's
+# rows are counted, and the larger child is left with the difference.
+#
+# A record has as many bytes as the node's rows have on the panel, and is divided among its children
+# as the rows are. So it goes with the node to any thread, and no two waiting nodes share one.
 
 cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 
 from ctree._engine.frontier cimport Task
 from ctree._engine.memory cimport Arena
-from ctree._engine.nodes cimport Node
 from ctree._engine.panel cimport Panel
+from ctree._engine.partition cimport Partition
 from ctree._engine.watch cimport Watch
 
 
 cdef enum:
     MOST_TALLIED = 255
-    MOST_RECORDS = 24
 
 
 cdef struct Queue:
     # The rows of one class that are being tallied.
     Py_ssize_t count
     const uint8_t* rows[MOST_TALLIED]
-
-
-cdef struct Record:
-    const Node* node
-    Py_ssize_t row_count  # of that node, or 0 if the record is free
-    int32_t* counts
 
 
 @cython.final
@@ -38,15 +34,17 @@ cdef class Teller:
     cdef Py_ssize_t class_count
     cdef Queue* queues
     cdef uint8_t* tallies
-    cdef Record[MOST_RECORDS] records
-    cdef Py_ssize_t record_count
+    cdef int32_t* spare_counts  # of a node whose record is too short for them
     cdef Watch watch
     cdef Arena arena
 
+    # Gives a root its record, which lasts as long as the teller.
+    cdef int open_record(self, Task* root) except -1
     # Writes the tallies of the classes that the rows have, and leaves the others as they were.
     cdef int tally(self, const uint32_t* rows, Py_ssize_t count) except -1 nogil
-    # Returns a larger node's counts from its record, which is made if there is none.
-    cdef const int32_t* counts_of(self, const Task* task) except NULL nogil
-    # Turns a node's record, if it still has one, into those of its two children. If they are
-    # more, or NULL as they will not be split, the record is only freed.
-    cdef int hand_down(self, const Node* parent, const Task* children) except -1 nogil
+    # Returns a node's counts, which are made unless they are in its record.
+    cdef const int32_t* counts_of(self, Task* task) except NULL nogil
+    # Divides a node's record among its children, once their rows are moved.
+    cdef int hand_down(
+        self, const Task* parent, Partition partition, Task* children
+    ) except -1 nogil

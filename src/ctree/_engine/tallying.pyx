@@ -10,17 +10,19 @@ from ctree._engine.panel cimport cut_count_of, row_of
 
 @cython.final
 cdef class Teller:
-    """One builder's counts. It has two records, and more in as many bytes as its rows have."""
+    """One builder's means of counting."""
 
-    def __cinit__(self, Dataset dataset, Py_ssize_t most_rows, Watch watch):
+    def __cinit__(self, Dataset dataset, Watch watch):
         self.panel, self.labels, self.watch = dataset.panel, dataset.labels, watch
         self.class_count, self.arena = dataset.class_count, Arena()
         self.queues = <Queue*>self.arena.reserve_zeros(self.class_count * sizeof(Queue))
         self.tallies = <uint8_t*>self.arena.reserve(length_of(self))
-        cdef Py_ssize_t index, size = max(length_of(self), 1) * sizeof(int32_t)
-        self.record_count = min(2 + most_rows * self.panel.stride // size, MOST_RECORDS)
-        for index in range(self.record_count):
-            self.records[index].counts = <int32_t*>self.arena.reserve(size)
+        self.spare_counts = <int32_t*>self.arena.reserve(length_of(self) * sizeof(int32_t))
+
+    cdef int open_record(self, Task* root) except -1:
+        root.record = <int32_t*>self.arena.reserve(root.sample.count * self.panel.stride)
+        root.is_counted = False
+        return 0
 
     cdef int tally(self, const uint32_t* rows, Py_ssize_t count) except -1 nogil:
         cdef Py_ssize_t position, label, cut_count = cut_count_of(self.panel)
@@ -36,24 +38,30 @@ cdef class Teller:
                 queue.count = 0
         return self.watch.tick(count * self.panel.band_count)
 
-    cdef const int32_t* counts_of(self, const Task* task) except NULL nogil:
-        cdef Record* record = find_record(self, task.node)
-        return (make_record(self, task, NULL) if record == NULL else record).counts
+    cdef const int32_t* counts_of(self, Task* task) except NULL nogil:
+        if not keeps_counts(self, task):
+            count_rows(self, task.sample.rows, task.sample.count, self.spare_counts)
+            return self.spare_counts
+        if not task.is_counted:
+            count_rows(self, task.sample.rows, task.sample.count, task.record)
+            task.is_counted = True
+        return task.record
 
-    cdef int hand_down(self, const Node* parent, const Task* children) except -1 nogil:
-        cdef Record* record = find_record(self, parent) if parent.row_count > MOST_TALLIED else NULL
-        if record == NULL:
+    cdef int hand_down(
+        self, const Task* parent, Partition partition, Task* children
+    ) except -1 nogil:
+        cdef Py_ssize_t branch, start, index, larger = partition.front
+        for branch in range(partition.branch_count):
+            start = partition.branches[branch].start
+            children[branch].record = parent.record + room_of(self, start)
+            children[branch].is_counted = False
+        if larger < 0 or not keeps_counts(self, &children[larger]):
             return 0
-        record.row_count = 0
-        if children == NULL or parent.child_count != 2:
-            return 0
-        cdef Py_ssize_t index, larger = children[1].sample.count > children[0].sample.count
-        assign(record, &children[larger])
-        if not record.row_count:
-            return 0
-        cdef const int32_t* part = make_record(self, &children[1 - larger], record).counts
+        # Being in front, the larger child has the start of the record, where the counts are.
+        cdef const int32_t* part = self.counts_of(&children[1 - larger])
         for index in range(length_of(self)):
-            record.counts[index] -= part[index]
+            parent.record[index] -= part[index]
+        children[larger].is_counted = True
         return 0
 
 
@@ -62,36 +70,20 @@ cdef inline Py_ssize_t length_of(Teller teller) noexcept nogil:
     return teller.class_count * cut_count_of(teller.panel)
 
 
-cdef inline void assign(Record* record, const Task* task) noexcept nogil:
-    record.node = task.node
-    record.row_count = task.sample.count if task.sample.count > MOST_TALLIED else 0
+cdef inline Py_ssize_t room_of(Teller teller, Py_ssize_t row_count) noexcept nogil:
+    """Return how many counts the record of so many rows can hold."""
+    return row_count * (teller.panel.stride // <Py_ssize_t>sizeof(int32_t))
 
 
-cdef inline Record* find_record(Teller teller, const Node* node) noexcept nogil:
-    cdef Py_ssize_t index
-    for index in range(teller.record_count):
-        if teller.records[index].node == node and teller.records[index].row_count:
-            return &teller.records[index]
-    return NULL
+cdef inline bint keeps_counts(Teller teller, const Task* task) noexcept nogil:
+    cdef Py_ssize_t count = task.sample.count
+    return count > MOST_TALLIED and room_of(teller, count) >= length_of(teller)
 
 
-cdef inline Record* cheapest_record(Teller teller, const Record* spared) noexcept nogil:
-    """Return the record that would take the least counting to make again."""
-    cdef Record* cheapest = teller.records + (spared == teller.records)
-    cdef Record* record
-    cdef Py_ssize_t index
-    for index in range(teller.record_count):
-        record = &teller.records[index]
-        if record != spared and record.row_count < cheapest.row_count:
-            cheapest = record
-    return cheapest
-
-
-cdef Record* make_record(Teller teller, const Task* task, const Record* spared) except NULL nogil:
-    cdef Record* record = cheapest_record(teller, spared)
-    cdef const uint32_t* rows = task.sample.rows
-    cdef Py_ssize_t count, index, left = task.sample.count, length = length_of(teller)
-    cdef int32_t* counts = record.counts
+cdef int count_rows(
+    Teller teller, const uint32_t* rows, Py_ssize_t left, int32_t* counts
+) except -1 nogil:
+    cdef Py_ssize_t count, index, length = length_of(teller)
     cdef uint8_t* tallies = teller.tallies
     memset(counts, 0, length * sizeof(int32_t))
     while left:
@@ -102,8 +94,7 @@ cdef Record* make_record(Teller teller, const Task* task, const Record* spared) 
         for index in range(length):
             counts[index] += tallies[index]
         rows, left = rows + count, left - count
-    assign(record, task)
-    return record
+    return 0
 
 
 cdef inline void preload_scattered(

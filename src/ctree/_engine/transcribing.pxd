@@ -1,7 +1,7 @@
 from libc.stdint cimport uint8_t
 
 from ctree._engine.columns cimport Column
-from ctree._engine.panel cimport Panel
+from ctree._engine.panel cimport GAP_BYTE, Panel
 from ctree._engine.watch cimport Watch
 
 
@@ -18,12 +18,17 @@ cdef struct Extent:
     bint has_gaps
 
 
+cdef inline Extent empty_extent() noexcept:
+    return Extent(GAP_BYTE, -1, False)
+
+
 cdef uint8_t byte_of(double value) noexcept nogil
 # Writes a range of the panel's rows.
 cdef int transcribe(
     Panel panel, const Sources* sources, Py_ssize_t start, Py_ssize_t end, Watch watch
 ) except -1 nogil
-# Finds the extent of every lane of a matrix of bytes.
-cdef int find_extents(
+# Widens each lane's extent to take in some rows of bytes. That is done under the GIL, so threads
+# may share the extents.
+cdef int widen_extents(
     const uint8_t* cells, Py_ssize_t row_count, Py_ssize_t stride, Extent* extents
 ) except -1

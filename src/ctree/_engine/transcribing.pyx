@@ -78,7 +78,7 @@ cdef inline bint try_as(
     return not remainders and places < limit
 
 
-cdef int find_extents(
+cdef int widen_extents(
     const uint8_t* cells, Py_ssize_t row_count, Py_ssize_t stride, Extent* extents
 ) except -1:
     cdef Arena scratch = Arena()
@@ -88,11 +88,14 @@ cdef int find_extents(
     cdef Py_ssize_t row, lane
     cdef uint8_t cell
     memset(lowest, GAP_BYTE, stride)
-    for row in range(row_count):
-        for lane in range(stride):
-            cell = cells[row * stride + lane]
-            lowest[lane], highest[lane] = min(lowest[lane], cell), max(highest[lane], cell)
-            ends[lane] = max(ends[lane], <uint8_t>((cell + 1) & GAP_BYTE))
+    with nogil:
+        for row in range(row_count):
+            for lane in range(stride):
+                cell = cells[row * stride + lane]
+                lowest[lane], highest[lane] = min(lowest[lane], cell), max(highest[lane], cell)
+                ends[lane] = max(ends[lane], <uint8_t>((cell + 1) & GAP_BYTE))
     for lane in range(stride):
-        extents[lane] = Extent(lowest[lane], ends[lane] - 1, highest[lane] == GAP_BYTE)
+        extents[lane].lowest = min(extents[lane].lowest, <int>lowest[lane])
+        extents[lane].highest = max(extents[lane].highest, ends[lane] - 1)
+        extents[lane].has_gaps |= highest[lane] == GAP_BYTE
     return 0
