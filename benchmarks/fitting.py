@@ -200,6 +200,7 @@ def threads(bench):
         generate(ledger, bench.rows(500_000), dtype="float64", classes=5),
         generate(waves, bench.rows(200_000), classes=0),
         workloads.flights(bench.rows(FLIGHT_COUNT)),
+        generate(ratings, bench.rows(500_000), 25, "int64", 4, depth=8),
     ]:
         yield race(f"fit {task}", partial(fit, task))
     yield race(f"predict {large}", partial(predict, large))
