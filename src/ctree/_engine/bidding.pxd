@@ -32,3 +32,18 @@ cdef list take_bids(const Attribute* attributes, Py_ssize_t column_count, Terms 
 cdef bint revise(Bid bid, Extent extent, const Attribute* attribute, Terms terms) noexcept
 # Returns the bids that together save the most, in that order, or none if that is too little.
 cdef list worth_seating(list bids, double overhead, Terms terms)
+
+
+cdef inline Py_ssize_t value_count_of(Bid bid) noexcept:
+    return bid.extent.highest - bid.extent.lowest + 1
+
+
+cdef inline Py_ssize_t count_cuts(Bid bid, bint wraps_gaps) noexcept:
+    """Count a column's cuts with any gaps above them, or else with the gaps wrapped to below.
+
+    The cut that parts the gaps from all the values is among the former.
+    """
+    cdef Py_ssize_t between_values = value_count_of(bid) - 1
+    if not bid.extent.has_gaps:
+        return 0 if wraps_gaps else between_values
+    return between_values if wraps_gaps else between_values + 1

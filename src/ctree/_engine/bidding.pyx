@@ -92,9 +92,8 @@ cdef bint revise(Bid bid, Extent extent, const Attribute* attribute, Terms terms
         if extent.lowest < ZERO_BYTE or extent.highest >= ZERO_BYTE + attribute.value_count:
             return False
         extent.lowest = ZERO_BYTE
-    bid.extent, bid.cut_count = extent, extent.highest - extent.lowest
-    if extent.has_gaps:
-        bid.cut_count = 2 * bid.cut_count + 1
+    bid.extent = extent
+    bid.cut_count = count_cuts(bid, False) + count_cuts(bid, True)
     if attribute.shape == LEVELS:
         if attribute.value_count > 2 or (extent.has_gaps and not terms.allows_level_gaps):
             return False

@@ -16,7 +16,7 @@ cdef inline bint has_only_cuts(
 ) noexcept nogil:
     """Say if a list's cuts are all of its column's splits: not so with gaps or many levels."""
     if attribute.seat != NULL:
-        return not (attribute.has_gaps and seats_gaps(attribute.seat, sample))
+        return not (attribute.has_gaps and has_seated_gap(attribute.seat, sample))
     if attribute.is_sparse:
         return not lists_gaps(attribute, sample, entries)
     return is_sorted(attribute, sample) and not (
@@ -24,7 +24,7 @@ cdef inline bint has_only_cuts(
     )
 
 
-cdef inline bint seats_gaps(const Seat* seat, const Sample* sample) noexcept nogil:
+cdef inline bint has_seated_gap(const Seat* seat, const Sample* sample) noexcept nogil:
     cdef Py_ssize_t position
     for position in range(sample.count):
         if code_in(seat, sample.rows[position]) == seat.value_count:

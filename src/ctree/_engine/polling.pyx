@@ -36,7 +36,7 @@ cdef class Poll:
         self.table.statistics = self.arena.doubles((NUMBER_BYTES + 1) * dataset.width)
 
     cdef int nominate(self, Task* task, const Judge* judge, Nominee* nominee) except -1 nogil:
-        start(self, task, judge)
+        turn_to_node(self, task, judge)
         if task.sample.count > MOST_TALLIED:
             self.counts = self.teller.counts_of(task)
             nominee[0] = choose(self, self.counts)
@@ -68,7 +68,8 @@ cdef class Poll:
         return &self.table
 
 
-cdef inline void start(Poll poll, const Task* task, const Judge* judge) noexcept nogil:
+cdef inline void turn_to_node(Poll poll, const Task* task, const Judge* judge) noexcept nogil:
+    """Counts are by the table's classes, but statistics by those that the node has."""
     cdef Py_ssize_t index, label = 0, present = 0, count = judge.whole.component_count
     cdef double highest = 0  # that no promise can pass
     while present < task.sample.class_count:
@@ -82,6 +83,7 @@ cdef inline void start(Poll poll, const Task* task, const Judge* judge) noexcept
 
 
 cdef inline Nominee choose(Poll poll, const Count* counts) noexcept nogil:
+    """Take a bar from the most promising column, then go in order so that the first wins a tie."""
     cdef const Judge* judge = poll.judge
     cdef const Seat* seats = poll.panel.seats
     count_high_rows(poll, counts)

@@ -28,5 +28,5 @@ cdef class Scatter:
     cdef Py_ssize_t place_count
     cdef Py_ssize_t capacity  # of `places`
 
-    # Replaces the matrix's rows. The range must be in the table, and no longer than the matrix.
+    # Fills the matrix with a range of rows, which must be in the table and must fit.
     cdef int load(self, Py_ssize_t first_row, Py_ssize_t count) except -1 nogil

@@ -40,11 +40,12 @@ cdef class Teller:
 
     # Gives a root its record, which lasts as long as the teller.
     cdef int open_record(self, Task* root) except -1
-    # Writes the tallies of the classes that the rows have, and leaves the others as they were.
+    # Takes up to MOST_TALLIED rows. The tallies of classes that they lack are left as they were.
     cdef int tally(self, const uint32_t* rows, Py_ssize_t count) except -1 nogil
     # Returns a node's counts, which are made unless they are in its record.
     cdef const int32_t* counts_of(self, Task* task) except NULL nogil
-    # Divides a node's record among its children, once their rows are moved.
+    # Divides a node's record among its children, once their rows are moved. If it is long enough
+    # for the counts, it must hold them, as it does once the node has been polled.
     cdef int hand_down(
         self, const Task* parent, Partition partition, Task* children
     ) except -1 nogil

@@ -22,6 +22,7 @@ cdef inline Extent empty_extent() noexcept:
     return Extent(GAP_BYTE, -1, False)
 
 
+# Returns a number's byte, GAP_BYTE for a gap, or NUMBER_BYTES if it has none.
 cdef uint8_t byte_of(double value) noexcept nogil
 # Writes a range of the panel's rows.
 cdef int transcribe(
